@@ -1,0 +1,1 @@
+"""Compression of one document, with no database or queue."""

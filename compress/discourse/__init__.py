@@ -1,0 +1,1 @@
+"""Discourse units and RST trees."""

@@ -1,0 +1,1 @@
+"""The neural encoder that every parser reads from."""

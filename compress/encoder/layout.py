@@ -1,0 +1,8 @@
+"""Sizes on which training and inference must agree."""
+
+WIDTH = 384
+ATTENTION_HEADS = 12
+SYNTAX_SIZE = 128  # all that a syntax job is told about a token
+SPAN_SIZE = 128
+ARC_SIZE = 96
+MAX_DISTANCE = 24

@@ -1,0 +1,1 @@
+"""Scores for systems and parsers."""

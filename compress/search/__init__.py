@@ -1,0 +1,1 @@
+"""The packed forest and its exact decoder."""

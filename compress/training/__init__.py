@@ -1,0 +1,1 @@
+"""Rebuilds a model folder from a corpus folder."""
