@@ -1,0 +1,5 @@
+"""`dropleaf train` and `dropleaf evaluate`."""
+
+import typer
+
+app = typer.Typer()
