@@ -1,0 +1,5 @@
+"""`dropleaf compress` and `dropleaf explain`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,178 @@
+"""The layout of plain text: paragraphs, wrapped or not, headings, list items, code and tables."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..document import Block, BlockKind, Document, Span
+from .decoding import decode
+from .items import ReadOptions
+
+_MIN_WRAP_WIDTH = 30
+_MAX_WRAP_WIDTH = 200
+_MAX_HEADING_WORDS = 14
+
+_BULLET = r"[-*+–•◦▪■●○‣⁃·\uf0b7\uf0a7](?: \[[ xX]\])?"  # with the bullets of Word's symbol fonts
+_NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.|[A-Z]\)"
+_MARKER = re.compile(rf"(?:{_BULLET}|{_NUMBER}|#{{1,6}}|>(?: ?>)*)\s+(?=\S)|[•◦▪●](?=\w)")
+_FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$)")
+_RULE = re.compile(r"([-=*_~])(?: ?\1){2,}+")
+_COLUMN_GAP = re.compile(r"(?<![.!?\s])(?: {3,}| {0,2}\t)")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z][a-z]{0,3}|[a-z]\.[a-z]|vs|al)\.$")
+_INLINE = re.compile(r"(?<![`\w])`[^`\n]+`(?![`\w])|!?\[[^\[\]]+\]\((?:[^()\s]|\([^()\s]*\))+\)")
+_CLOSERS = "\"'”’»)]*_"
+_NEVER_LAST = {"a", "an", "the", "of", "and", "or", "but", "by", "with", "from", "that", "at", "as", "than"}
+
+
+class _Line(NamedTuple):
+    start: int  # of `text`, which has no whitespace at either end
+    end: int
+    indent: int
+    text: str
+
+
+def read(data: bytes, options: ReadOptions) -> Document:
+    return read_text(options.admit(decode(data, options)))
+
+
+def read_text(text: str) -> Document:
+    """The layout of any string. The text itself is untouched."""
+    lines = list(_lines(text))
+    blocks: list[Block] = []
+    done = 0
+    for first, last in _verbatim_ranges(lines):
+        blocks += _prose_blocks(text, lines[done:first])
+        start = lines[first].start - lines[first].indent
+        blocks.append(Block(BlockKind.VERBATIM, start, start, lines[last].end))
+        done = last + 1
+    blocks += _prose_blocks(text, lines[done:])
+    if blocks and blocks[-1].kind is BlockKind.HEADING and blocks[-1].start == blocks[-1].body:
+        last_block = blocks.pop()  # it heads nothing
+        blocks.append(Block(BlockKind.PARAGRAPH, last_block.start, last_block.body, last_block.end))
+    return Document(text, tuple(blocks), tuple(_atoms(text, blocks)))
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    offset = 0
+    for raw in text.splitlines(keepends=True):
+        stripped = raw.strip()
+        indent = len(raw) - len(raw.lstrip())
+        yield _Line(offset + indent, offset + indent + len(stripped), indent, stripped)
+        offset += len(raw)
+
+
+def _verbatim_ranges(lines: list[_Line]) -> Iterator[tuple[int, int]]:
+    """The first and last line of each code fence, table, rule and quotation marked on every line."""
+    unclosed: set[str] = set()  # remembered, to keep the search linear
+    index = 0
+    while index < len(lines):
+        line, last = lines[index].text, None
+        if (fence := _FENCE.match(line)) and fence[0][:3] not in unclosed:
+            later = range(index + 1, len(lines))
+            last = next((n for n in later if _closes(lines[n].text, fence[0])), None)
+            if last is None:
+                unclosed.add(fence[0][:3])
+        elif _RULE.fullmatch(line):
+            last = index
+        elif shape := _row_shape(line):
+            end = index + 1
+            while end < len(lines) and _row_shape(lines[end].text) == shape:
+                end += 1
+            last = end - 1 if end > index + 1 else None
+        if last is not None:
+            yield index, last
+            index = last
+        index += 1
+
+
+def _closes(line: str, fence: str) -> bool:
+    return line.startswith(fence) and not line.strip(fence[0])
+
+
+def _row_shape(line: str) -> str | None:
+    """What a line shares with its neighbours, if together they make a table or a quotation."""
+    if line.startswith(">"):
+        return "quotation" if line.strip("> ") else None
+    if "|" in line and len(line) <= 5 * _MAX_WRAP_WIDTH or line.startswith(("|", "+-", "+=")):
+        return "pipes"
+    if ("\t" in line or "   " in line) and len(line) <= _MAX_WRAP_WIDTH:
+        marker = _MARKER.match(line)
+        gaps = len(_COLUMN_GAP.findall(line, marker.end() if marker else 0))
+        return "columns" if gaps > _ends_sentence(line) else None
+    return None
+
+
+def _prose_blocks(text: str, lines: list[_Line]) -> Iterator[Block]:
+    blanks = [-1, *(index for index, line in enumerate(lines) if not line.text), len(lines)]
+    for before, after in pairwise(blanks):
+        if run := lines[before + 1 : after]:
+            for first, end in pairwise([0, *_block_starts(run), len(run)]):
+                yield _block(text, run[first], run[end - 1].end)
+
+
+def _block_starts(run: list[_Line]) -> Iterator[int]:
+    """Which lines of a run with no blank line open a block, and are not merely wrapped."""
+    if len(run) == 1:
+        return
+    markers = [_MARKER.match(line.text) for line in run]
+    width = max((len(line.text) for line in run if " " in line.text), default=0)
+    wraps = any(
+        _starts_lower(line.text) and not marker and not _ends_sentence(above.text)
+        for above, line, marker in zip(run, run[1:], markers[1:], strict=False)
+    )
+    may_wrap = width <= _MAX_WRAP_WIDTH and (wraps or width >= _MIN_WRAP_WIDTH)
+    opener = markers[0]
+    for index, (above, line) in enumerate(pairwise(run), 1):
+        # How full the line above would be with the next word on it.
+        fill = (len(above.text) + 1 + len(line.text.split(maxsplit=1)[0])) / width if may_wrap else 0
+        stops = _ends_sentence(above.text)
+        if opener and opener[0].startswith("#"):
+            breaks = True
+        elif markers[index]:
+            # Wrapping can leave a dash, or the number that ends a sentence, at the start of a line.
+            listed = opener or any(markers[index + 1 : index + 4]) or line.text[0] not in "-–+*>#(0123456789"
+            breaks = bool(listed) or stops or above.text.endswith(":") or fill < 0.9
+        elif stops and _ABBREVIATION.search(above.text[-8:]) and fill >= 0.9:
+            breaks = False
+        elif stops:
+            hangs = bool(opener) and line.indent > above.indent
+            breaks = not hangs and (line.indent > above.indent or not wraps or fill < 0.95)
+        elif _starts_lower(line.text) or above.text.rsplit(maxsplit=1)[-1] in _NEVER_LAST:
+            breaks = False
+        elif opener:
+            breaks = line.indent <= run[0].indent and not (wraps and fill >= 0.9)
+        else:
+            breaks = fill < (0.75 if wraps else 0.95)
+        if breaks:
+            opener = markers[index]
+            yield index
+
+
+def _block(text: str, first: _Line, end: int) -> Block:
+    if marker := _MARKER.match(first.text):
+        kind = {"#": BlockKind.HEADING, ">": BlockKind.PARAGRAPH}.get(first.text[0], BlockKind.ITEM)
+        return Block(kind, first.start, first.start + marker.end(), end)
+    body = text[first.start : end]
+    heading = (
+        not _ends_sentence(body)
+        and body[-1] not in ":,;"
+        and len(body.split(maxsplit=_MAX_HEADING_WORDS)) <= _MAX_HEADING_WORDS
+    )
+    return Block(BlockKind.HEADING if heading else BlockKind.PARAGRAPH, first.start, first.start, end)
+
+
+def _atoms(text: str, blocks: list[Block]) -> Iterator[Span]:
+    """Inline code and links, as pasted from Markdown."""
+    if "`" in text or "](" in text:
+        for block in blocks:
+            if block.kind is not BlockKind.VERBATIM:
+                yield from (match.span() for match in _INLINE.finditer(text, block.body, block.end))
+
+
+def _ends_sentence(line: str) -> bool:
+    return line.rstrip(_CLOSERS).endswith((".", "!", "?", "…"))
+
+
+def _starts_lower(line: str) -> bool:
+    return line.split(maxsplit=1)[0].islower()  # the whole word, so that "eBay" can open a paragraph

@@ -1,0 +1,15 @@
+"""Documents and file names reach a terminal as text, never as escape sequences."""
+
+import re
+import sys
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda match: "\n" if match[0].isspace() else "\ufffd", text)
+
+
+def tell(message: str) -> None:
+    """One line on standard error."""
+    print("dropleaf:", " ".join(printable(message).splitlines()), file=sys.stderr)
