@@ -1,31 +1,43 @@
 """Bytes to text."""
 
+import gzip
 import io
+import math
+import re
 from collections.abc import Iterator
-from typing import IO
 
 from ..errors import DropleafError
 from .items import ReadOptions
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_ENCODINGS = [
+    "utf_16",
+    "utf_8",
+    "cp1252",
+]  # in order of trust; UTF-16 is tried only after its byte-order mark
+_CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a]")
 _SAMPLE_BYTES = 1 << 20
 
 
 def decode(data: bytes, options: ReadOptions) -> str:
     encoding = options.encoding or _encoding_of(data)
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
+        text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
         raise wrong_encoding(encoding) from None
+    if _is_binary(text):
+        raise wrong_encoding(encoding)
+    return text
 
 
-def decode_lines(stream: IO[bytes], options: ReadOptions) -> Iterator[str]:
+def decode_lines(stream: io.BufferedReader | gzip.GzipFile, options: ReadOptions) -> Iterator[str]:
     """Lines with their endings. Bad bytes become lone surrogates, and an overlong line is cut just past
     the limit, so that only the record that holds them need fail."""
     sample = stream.read(_SAMPLE_BYTES) + stream.readline(options.max_bytes)
     stream.seek(0)
     # In UTF-16 the sample can end halfway through a newline.
     encoding = options.encoding or _encoding_of(sample + b" " * (len(sample) % 2))
+    if _is_binary(sample.decode(encoding, "replace")):
+        raise wrong_encoding(encoding)
     text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline="")
     while line := text.readline(options.max_bytes + 1):
         yield line.removeprefix("\ufeff")
@@ -34,13 +46,20 @@ def decode_lines(stream: IO[bytes], options: ReadOptions) -> Iterator[str]:
 
 
 def wrong_encoding(tried: str) -> DropleafError:
-    return DropleafError(f"not text in {tried}; name the file's encoding with --encoding")
+    return DropleafError(f"not text in {tried.replace('_', '-')}; name the file's encoding with --encoding")
+
+
+def _is_binary(text: str) -> bool:
+    """A stray control character is let through; UTF-16 read as UTF-8, or a picture, is full of them."""
+    sample = text[:_SAMPLE_BYTES].rstrip("\0")
+    return len(_CONTROL.findall(sample)) > 4 + len(sample) // 20
 
 
 def _encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
+    # The library's own ranking would take short UTF-8 such as "(£10.6bn)" for Windows-1252.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
         raise wrong_encoding("UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)

@@ -12,12 +12,17 @@ _SAMPLE_CHARACTERS = 600
 _MIN_ENGLISH_PERCENT = 20
 # CLD2 can be sure and wrong about a few words: a name, a dish, a title.
 _MIN_LATIN_WORDS = 8
+_VISIBLE = re.compile(r"[^\s\0\u200b\ufeff]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _LATIN = re.compile("[a-zA-Z\u00c0-\u024f\u1e00-\u1eff]+")
 
 
+def is_blank(text: str) -> bool:
+    return _VISIBLE.search(text) is None
+
+
 def require_english(document: Document) -> None:
-    if not document.text.replace("\ufeff", "").replace("\u200b", "").replace("\0", "").strip():
+    if is_blank(document.text):
         raise DocumentSkipped("empty")
     if _is_foreign(_LETTERS.findall(_sample(document))):
         raise DocumentSkipped("not English")

@@ -19,8 +19,12 @@ STANDARD_INPUT = "-"
 # The module that reads each type. It is imported on first use, and its library with it.
 _DOCUMENT_READERS = {
     **dict.fromkeys(("", ".txt", ".text"), "plain"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "web_page"),
+    ".docx": "word",
+    ".pdf": "pdf",
 }
-_RECORD_READERS = {".jsonl": "json_lines", ".ndjson": "json_lines"}
+_RECORD_READERS = {".jsonl": "json_lines", ".ndjson": "json_lines", ".csv": "delimited", ".tsv": "delimited"}
 
 Item = Record | Rejected | Ignored
 

@@ -15,7 +15,7 @@ _MAX_HEADING_WORDS = 14
 
 _BULLET = r"[-*+–•◦▪■●○‣⁃·\uf0b7\uf0a7](?: \[[ xX]\])?"  # with the bullets of Word's symbol fonts
 _NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.|[A-Z]\)"
-_MARKER = re.compile(rf"(?:{_BULLET}|{_NUMBER}|#{{1,6}}|>(?: ?>)*)\s+(?=\S)|[•◦▪●](?=\w)")
+MARKER = re.compile(rf"(?:{_BULLET}|{_NUMBER}|#{{1,6}}|>(?: ?>)*)\s+(?=\S)|[•◦▪●](?=\w)")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$)")
 _RULE = re.compile(r"([-=*_~])(?: ?\1){2,}+")
 _COLUMN_GAP = re.compile(r"(?<![.!?\s])(?: {3,}| {0,2}\t)")
@@ -50,7 +50,7 @@ def read_text(text: str) -> Document:
     if blocks and blocks[-1].kind is BlockKind.HEADING and blocks[-1].start == blocks[-1].body:
         last_block = blocks.pop()  # it heads nothing
         blocks.append(Block(BlockKind.PARAGRAPH, last_block.start, last_block.body, last_block.end))
-    return Document(text, tuple(blocks), tuple(_atoms(text, blocks)))
+    return Document(text, tuple(blocks), tuple(inline_atoms(text, blocks)))
 
 
 def _lines(text: str) -> Iterator[_Line]:
@@ -97,7 +97,7 @@ def _row_shape(line: str) -> str | None:
     if "|" in line and len(line) <= 5 * _MAX_WRAP_WIDTH or line.startswith(("|", "+-", "+=")):
         return "pipes"
     if ("\t" in line or "   " in line) and len(line) <= _MAX_WRAP_WIDTH:
-        marker = _MARKER.match(line)
+        marker = MARKER.match(line)
         gaps = len(_COLUMN_GAP.findall(line, marker.end() if marker else 0))
         return "columns" if gaps > _ends_sentence(line) else None
     return None
@@ -115,10 +115,12 @@ def _block_starts(run: list[_Line]) -> Iterator[int]:
     """Which lines of a run with no blank line open a block, and are not merely wrapped."""
     if len(run) == 1:
         return
-    markers = [_MARKER.match(line.text) for line in run]
-    width = max((len(line.text) for line in run if " " in line.text), default=0)
+    markers = [MARKER.match(line.text) for line in run]
+    width = max((len(line.text) for line in run if " " in line.text), default=_MAX_WRAP_WIDTH)
     wraps = any(
-        _starts_lower(line.text) and not marker and not _ends_sentence(above.text)
+        not marker
+        and not _ends_sentence(above.text)
+        and (_runs_on(above.text, line.text) or len(above.text) >= max(0.85 * width, _MIN_WRAP_WIDTH))
         for above, line, marker in zip(run, run[1:], markers[1:], strict=False)
     )
     may_wrap = width <= _MAX_WRAP_WIDTH and (wraps or width >= _MIN_WRAP_WIDTH)
@@ -138,10 +140,11 @@ def _block_starts(run: list[_Line]) -> Iterator[int]:
         elif stops:
             hangs = bool(opener) and line.indent > above.indent
             breaks = not hangs and (line.indent > above.indent or not wraps or fill < 0.95)
-        elif _starts_lower(line.text) or above.text.rsplit(maxsplit=1)[-1] in _NEVER_LAST:
+        elif _runs_on(above.text, line.text):
             breaks = False
         elif opener:
-            breaks = line.indent <= run[0].indent and not (wraps and fill >= 0.9)
+            outdented = line.indent < above.indent
+            breaks = outdented or (line.indent <= run[0].indent and not (wraps and fill >= 0.9))
         else:
             breaks = fill < (0.75 if wraps else 0.95)
         if breaks:
@@ -150,7 +153,7 @@ def _block_starts(run: list[_Line]) -> Iterator[int]:
 
 
 def _block(text: str, first: _Line, end: int) -> Block:
-    if marker := _MARKER.match(first.text):
+    if marker := MARKER.match(first.text):
         kind = {"#": BlockKind.HEADING, ">": BlockKind.PARAGRAPH}.get(first.text[0], BlockKind.ITEM)
         return Block(kind, first.start, first.start + marker.end(), end)
     body = text[first.start : end]
@@ -162,7 +165,7 @@ def _block(text: str, first: _Line, end: int) -> Block:
     return Block(BlockKind.HEADING if heading else BlockKind.PARAGRAPH, first.start, first.start, end)
 
 
-def _atoms(text: str, blocks: list[Block]) -> Iterator[Span]:
+def inline_atoms(text: str, blocks: list[Block]) -> Iterator[Span]:
     """Inline code and links, as pasted from Markdown."""
     if "`" in text or "](" in text:
         for block in blocks:
@@ -174,5 +177,6 @@ def _ends_sentence(line: str) -> bool:
     return line.rstrip(_CLOSERS).endswith((".", "!", "?", "…"))
 
 
-def _starts_lower(line: str) -> bool:
-    return line.split(maxsplit=1)[0].islower()  # the whole word, so that "eBay" can open a paragraph
+def _runs_on(above: str, line: str) -> bool:
+    # The whole first word must be in lower case, so that "eBay" can open a paragraph.
+    return line.split(maxsplit=1)[0].islower() or above.rsplit(maxsplit=1)[-1] in _NEVER_LAST

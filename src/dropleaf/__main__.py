@@ -1,5 +1,6 @@
 """The `dropleaf` command."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -44,6 +45,8 @@ def main() -> None:
     # Documents run in parallel, one to a process; more threads would only compete. Set before NumPy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # whatever the locale
     try:
         try:
             app(prog_name="dropleaf")

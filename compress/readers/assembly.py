@@ -1,0 +1,56 @@
+"""Builds a document from the blocks that a reader has extracted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..document import Block, BlockKind, Document, Span
+from .items import ReadOptions, storable
+from .plain import MARKER
+
+
+@dataclass(frozen=True)
+class Part:
+    kind: BlockKind
+    text: str
+    marker: str = ""
+    atoms: tuple[str, ...] = ()  # pieces of `text`, in order
+
+
+def prose(kind: BlockKind, text: str, marker: str = "", atoms: Iterable[str] = ()) -> Part:
+    text = _tidy(text)
+    if kind is BlockKind.PARAGRAPH and (typed := MARKER.match(text)):  # a list made by hand
+        kind, text, marker = BlockKind.ITEM, text[typed.end() :], typed[0]
+    return Part(kind, text, marker, tuple(map(_tidy, atoms)))
+
+
+def table(rows: Iterable[Iterable[str]]) -> Part:
+    cells = [[_tidy(cell) for cell in row] for row in rows]
+    return Part(BlockKind.VERBATIM, "\n".join(f"| {' | '.join(row)} |" for row in cells if any(row)))
+
+
+def assemble(parts: Iterable[Part], options: ReadOptions) -> Document:
+    """A blank line between blocks, and one newline between the items of a list."""
+    pieces: list[str] = []
+    blocks: list[Block] = []
+    atoms: list[Span] = []
+    words = 0
+    for part in parts:
+        if not (body := storable(part.text).rstrip().lstrip("\r\n")):
+            continue
+        words += len(f"{part.marker}{body}".split(maxsplit=options.max_source_words))
+        options.check_words(words)
+        gap = "" if not blocks else "\n" if part.kind is blocks[-1].kind is BlockKind.ITEM else "\n\n"
+        start = (blocks[-1].end if blocks else 0) + len(gap)
+        offset = start + len(part.marker)
+        blocks.append(Block(part.kind, start, offset, offset + len(body)))
+        pieces += gap, part.marker, body
+        end = 0
+        for atom in part.atoms:
+            if atom and (found := body.find(atom, end)) >= 0:
+                end = found + len(atom)
+                atoms.append((offset + found, offset + end))
+    return Document("".join(pieces), tuple(blocks), tuple(atoms))
+
+
+def _tidy(text: str) -> str:
+    return " ".join(storable(text).split())
