@@ -1,0 +1,1 @@
+"""The queue. The database owns all state; Celery's messages carry only ids."""

@@ -1,0 +1,147 @@
+"""Subscribes a worker to the queues of the models that it has and, given a broker, keeps them supplied."""
+
+import logging
+import os
+import time
+from contextlib import suppress
+from typing import Any
+
+from celery import bootsteps
+from celery.utils.dispatch import Signal
+
+from dropleaf.schema.errors import DatabaseError
+from dropleaf.schema.tallies import count_by_model, unfinished
+
+from .catalogue import Model, ModelMismatch, list_models
+from .dispatch import top_up
+from .leases import recall
+from .messages import Message, Route
+from .process import main_database, settings, worker_name
+from .settings import Stage
+from .transport import POLL_SECONDS, SCHEME, is_stopping
+
+REFRESH_SECONDS = 1
+RECHECK_SECONDS = 15
+
+logger = logging.getLogger(__name__)
+
+task_ended = Signal(name="task_ended")  # in the main process, where Celery sends no such signal
+
+
+class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Every worker publishes for itself, so there is no scheduler to run, and none to lose.
+
+    It keeps one unclaimed message in the broker for each of its processes. Any worker may take them.
+    Celery starts this step again whenever it reconnects.
+    """
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+
+    def __init__(self, consumer: Any, **options: Any) -> None:
+        super().__init__(consumer, **options)
+        self.consumer = consumer
+        self.stages = [stage for stage in Stage if stage in consumer.app.amqp.queues.consume_from]
+        self.has_broker = consumer.conninfo.transport.driver_type != SCHEME
+        self.routes: set[Route] = set()
+        self._timers: list[Any] = []
+        self._producer: Any = None
+        self._messages_may_be_lost = False
+        self._checked: dict[int, tuple[float, str | None]] = {}
+        self._first_model_at: dict[str, Model] = {}
+        self._warned: set[int] = set()
+        task_ended.connect(self.supply)
+
+    def start(self, consumer: Any) -> None:
+        self._messages_may_be_lost = True
+        self._refresh()
+        self._timers = [consumer.hub.call_repeatedly(REFRESH_SECONDS, self._refresh)]
+        if self.has_broker:
+            self._timers.append(consumer.hub.call_repeatedly(POLL_SECONDS, self.supply))
+
+    def stop(self, consumer: Any) -> None:
+        while self._timers:
+            self._timers.pop().cancel()
+        self._disconnect()
+
+    shutdown = stop
+
+    def supply(self, **_: object) -> None:
+        if not (self.has_broker and self._timers and self.routes) or is_stopping():
+            return
+        database, sender = main_database(), worker_name(os.getpid())
+        try:
+            if self._messages_may_be_lost:
+                database.write(recall, sender)
+                self._messages_may_be_lost = False
+            messages = database.write(
+                top_up, self.routes, self.consumer.pool.num_processes, sender, settings()
+            )
+        except DatabaseError:
+            return  # the supervisor reports an outage
+        try:
+            for message in messages:
+                self._publish(message)
+        except Exception as error:  # each transport has errors of its own
+            logger.warning("cannot publish to the broker %s: %s", self.consumer.conninfo.as_uri(), error)
+            self._messages_may_be_lost = True
+            self._disconnect()
+
+    def _publish(self, message: Message) -> None:
+        app = self.consumer.app
+        if self._producer is None:
+            connection = app.connection_for_write()
+            connection.ensure_connection(max_retries=0)
+            self._producer = app.amqp.Producer(connection, auto_declare=False)
+        app.send_task(
+            message.task,
+            message.arguments,
+            task_id=message.id,
+            queue=message.route.queue,
+            producer=self._producer,
+            ignore_result=True,
+            retry=False,
+        )
+
+    def _disconnect(self) -> None:
+        producer, self._producer = self._producer, None
+        if producer is not None:
+            with suppress(Exception):  # it may be broken already
+                producer.connection.collect()
+
+    def _refresh(self) -> None:
+        if is_stopping():
+            return
+        self.consumer.pool.maintain_pool()  # Celery itself takes up to five seconds to report a crash
+        try:
+            models, counts = main_database().read(lambda link: (list_models(link), count_by_model(link)))
+        except DatabaseError:
+            return
+        wanted = set()
+        for model in models.values():
+            waiting = model.id in counts and unfinished(counts[model.id]) > 0
+            if not waiting and model.id not in self._checked:
+                continue
+            if (objection := self._objection(model)) is None:
+                wanted |= {Route(stage, model.id, model.token) for stage in self.stages}
+            elif waiting and model.id not in self._warned:
+                logger.error("%s", objection)
+                self._warned.add(model.id)
+        for route in wanted - self.routes:
+            self.consumer.add_task_queue(route.queue)
+        for route in self.routes - wanted:
+            self.consumer.cancel_task_queue(route.queue)
+        self.routes = wanted
+
+    def _objection(self, model: Model) -> str | None:
+        """Why this worker must not serve `model`. Files can change under a worker, so it looks again."""
+        expires, objection = self._checked.get(model.id, (0, None))
+        if time.monotonic() >= expires:
+            try:
+                first = self._first_model_at.setdefault(model.locate(), model)
+                objection = None
+                if first.version != model.version:  # the pool still holds the old weights
+                    objection = f"model {model.name} has changed on disk; restart this worker to serve it"
+            except ModelMismatch as mismatch:
+                objection = str(mismatch)
+            self._checked[model.id] = time.monotonic() + RECHECK_SECONDS, objection
+        return objection

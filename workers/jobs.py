@@ -1,0 +1,164 @@
+"""Claims a message's jobs, and commits what came of them. Work may repeat; results commit once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, bindparam, delete, exists, insert, literal, select, update
+
+from dropleaf.schema.sql import Now
+from dropleaf.schema.tables import JobState, Status, documents, jobs, parses, sources
+
+from .documents import IDS, discard_work, give_up, lock_documents, set_status
+from .leases import count_failure
+from .messages import Message
+from .results import ResultRows, delete_results, store_results
+from .settings import Stage
+
+
+@dataclass(frozen=True)
+class Job:
+    """A claimed job, with the inputs that its stage needs."""
+
+    id: int
+    document_id: int
+    part: int
+    options: str
+    source_words: int
+    text: str = ""
+    layout: str = ""
+    parses: list[bytes] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Analysed:
+    analysis: bytes
+    parts: list[bytes]
+
+
+@dataclass(frozen=True)
+class Refused:
+    """The document cannot be compressed, however often it is tried."""
+
+    status: Status
+    reason: str
+
+
+@dataclass(frozen=True)
+class Faulted:
+    """An unforeseen error, which another attempt may not meet."""
+
+    reason: str
+
+
+Outcome = Analysed | bytes | ResultRows | Refused | Faulted
+
+_IN_MESSAGE = jobs.c.id.in_(IDS) & (jobs.c.message_id == bindparam("message"))
+_CLAIM = (
+    update(jobs)
+    .where(_IN_MESSAGE, jobs.c.state == JobState.SENT)
+    .values(state=JobState.RUNNING, due=Now() + bindparam("lease"), worker=bindparam("holder"))
+    .returning(jobs.c.id)
+)
+_JOBS = (
+    select(jobs.c.id, jobs.c.document_id, jobs.c.part, documents.c.options, documents.c.source_words)
+    .join_from(jobs, documents)
+    .where(jobs.c.id.in_(IDS))
+    .order_by(jobs.c.id)
+)
+_WITH_SOURCE = _JOBS.join(sources, sources.c.document_id == jobs.c.document_id).add_columns(
+    sources.c.text, sources.c.layout
+)
+_WITH_PART = _JOBS.join(
+    parses, (parses.c.document_id == jobs.c.document_id) & (parses.c.part == jobs.c.part)
+).add_columns(parses.c.data)
+_PARSES = select(parses).where(parses.c.document_id.in_(IDS))
+
+_STILL_HELD = select(jobs.c.id).where(_IN_MESSAGE, jobs.c.state == JobState.RUNNING).with_for_update()
+_DELETE_JOBS = delete(jobs).where(jobs.c.id.in_(IDS))
+_ADD_JOBS = insert(jobs).values(state=JobState.READY, due=Now())
+_ADD_PARSES = insert(parses)
+_REPLACE_PARSES = update(parses).where(
+    parses.c.document_id == bindparam("document"), parses.c.part == bindparam("number")
+)
+# The join. It is exact because the documents are locked: of two workers that finish a document's last
+# parts at once, the second to get the lock sees what the first deleted.
+_JOIN = insert(jobs).from_select(
+    ["document_id", "words", "part", "queue", "state", "due"],
+    select(
+        documents.c.id,
+        documents.c.source_words,
+        literal(0),
+        bindparam("decode_queue", type_=jobs.c.queue.type),
+        literal(JobState.READY.value),
+        Now(),
+    ).where(documents.c.id.in_(IDS), ~exists().where(jobs.c.document_id == documents.c.id)),
+)
+
+
+def claim(connection: Connection, message: Message, holder: str, lease: int) -> list[Job]:
+    """None, if the message is a duplicate or its jobs have since been sent again."""
+    values = {"ids": message.job_ids, "message": message.id, "holder": holder, "lease": lease}
+    if not (ids := connection.scalars(_CLAIM, values).all()):
+        return []
+    if message.route.stage is Stage.SYNTAX:
+        return [Job(*row[:-1], parses=[row.data]) for row in connection.execute(_WITH_PART, {"ids": ids})]
+    claimed = {row.document_id: Job(*row) for row in connection.execute(_WITH_SOURCE, {"ids": ids})}
+    if message.route.stage is Stage.DECODE:
+        for document_id, _, data in sorted(connection.execute(_PARSES, {"ids": list(claimed)})):
+            claimed[document_id].parses.append(data)
+    return list(claimed.values())
+
+
+def finish(connection: Connection, message: Message, outcomes: Sequence[tuple[Job, Outcome]]) -> None:
+    """Commit the outcomes of the jobs that this message still holds, and drop the others."""
+    lock_documents(connection, {job.document_id for job, _ in outcomes})
+    held = set(connection.scalars(_STILL_HELD, {"ids": message.job_ids, "message": message.id}))
+    ended = set()
+    for job, outcome in outcomes:
+        if job.id not in held or job.document_id in ended:
+            continue
+        if isinstance(outcome, Refused):
+            give_up(connection, job.document_id, outcome.status, outcome.reason)
+            ended.add(job.document_id)
+        elif isinstance(outcome, Faulted) and count_failure(connection, job.id, outcome.reason):
+            ended.add(job.document_id)
+    live = [(job, outcome) for job, outcome in outcomes if job.id in held and job.document_id not in ended]
+    if analysed := [(job, outcome) for job, outcome in live if isinstance(outcome, Analysed)]:
+        _fan_out(connection, message, analysed)
+    if parsed := [(job, outcome) for job, outcome in live if isinstance(outcome, bytes)]:
+        _store_parts(connection, message, parsed)
+    if decoded := {job.document_id: outcome for job, outcome in live if isinstance(outcome, ResultRows)}:
+        discard_work(connection, decoded)
+        delete_results(connection, decoded)
+        store_results(connection, list(decoded.values()))
+        set_status(connection, decoded, Status.DONE)
+
+
+def _fan_out(connection: Connection, message: Message, analysed: list[tuple[Job, Analysed]]) -> None:
+    connection.execute(_DELETE_JOBS, {"ids": [job.id for job, _ in analysed]})
+    queue = message.route.to(Stage.SYNTAX).queue
+    parse_rows, job_rows = [], []
+    for job, outcome in analysed:
+        for part, data in enumerate((outcome.analysis, *outcome.parts)):
+            key = {"document_id": job.document_id, "part": part}
+            parse_rows.append({**key, "data": data})
+            if part:
+                job_rows.append({**key, "queue": queue, "words": job.source_words // len(outcome.parts)})
+    connection.execute(_ADD_PARSES, parse_rows)
+    if job_rows:
+        connection.execute(_ADD_JOBS, job_rows)
+    if partless := {job.document_id for job, outcome in analysed if not outcome.parts}:
+        _join(connection, message, partless)
+
+
+def _store_parts(connection: Connection, message: Message, parsed: list[tuple[Job, bytes]]) -> None:
+    connection.execute(_DELETE_JOBS, {"ids": [job.id for job, _ in parsed]})
+    rows = [{"document": job.document_id, "number": job.part, "data": data} for job, data in parsed]
+    connection.execute(_REPLACE_PARSES, rows)
+    _join(connection, message, {job.document_id for job, _ in parsed})
+
+
+def _join(connection: Connection, message: Message, document_ids: set[int]) -> None:
+    connection.execute(
+        _JOIN, {"ids": list(document_ids), "decode_queue": message.route.to(Stage.DECODE).queue}
+    )

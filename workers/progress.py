@@ -1,0 +1,41 @@
+"""Progress on standard error: a bar on a terminal, an occasional line in a log."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from dropleaf.compress.terminal import tell
+
+POLL_SECONDS = 0.25
+SECONDS_BETWEEN_LINES = 30
+
+ShowProgress = Callable[[int, int], None]  # documents finished, and in all
+
+
+@contextmanager
+def progress() -> Iterator[ShowProgress]:
+    if not sys.stderr.isatty():
+        yield _logger()
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+
+    columns = (BarColumn(), MofNCompleteColumn(), "documents", TimeElapsedColumn(), TimeRemainingColumn())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=2, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda finished, total: bar.update(task, completed=finished, total=total)
+
+
+def _logger() -> ShowProgress:
+    last = time.monotonic()
+
+    def show(finished: int, total: int) -> None:
+        nonlocal last
+        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            tell(f"{finished:,} of {total:,} documents finished")
+
+    return show

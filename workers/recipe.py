@@ -1,0 +1,61 @@
+"""A document's source and options, to and from their columns."""
+
+import json
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+from dropleaf.compress.document import Block, BlockKind, Document
+from dropleaf.compress.errors import UsageError
+from dropleaf.compress.options import Options
+
+_LENGTH = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(\.[0-9]{1,9})?%")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    options: Options
+    lengths: tuple[str, ...] = ()  # such as "50" and "10%"; none: store them all
+
+    def budgets(self, source_words: int) -> list[int]:
+        return [
+            max(1, Fraction(length[:-1]) * source_words // 100) if length.endswith("%") else int(length)
+            for length in self.lengths
+        ]
+
+    def dump(self) -> str:
+        """Without the model, which has a column of its own."""
+        options = self.options
+        chosen = {"unit": options.unit, "keep": options.keep, "focus": options.focus, "lengths": self.lengths}
+        return json.dumps({name: value for name, value in chosen.items() if value}, separators=(",", ":"))
+
+    @classmethod
+    def load(cls, dumped: str, model: str) -> "Recipe":
+        chosen = json.loads(dumped)
+        options = Options(model, chosen.get("unit"), tuple(chosen.get("keep", ())), chosen.get("focus"))
+        return cls(options, tuple(chosen.get("lengths", ())))
+
+
+def parse_lengths(text: str | None) -> tuple[str, ...]:
+    if text is None:
+        return ()
+    lengths = {length.strip() for length in text.split(",")}
+    for length in lengths:
+        most = 100 if length.endswith("%") else 10**9
+        if not (_LENGTH.fullmatch(length) and 0 < float(length.rstrip("%")) <= most):
+            raise UsageError(f"--lengths takes word counts and percentages, as in 50,100,10%; not {length!r}")
+    return tuple(sorted(lengths))
+
+
+def dump_layout(document: Document) -> str:
+    blocks = [(block.kind, block.start, block.body, block.end) for block in document.blocks]
+    return json.dumps([blocks, document.atoms], separators=(",", ":"))
+
+
+def load_document(text: str, layout: str) -> Document:
+    blocks, atoms = json.loads(layout)
+    return Document(
+        text,
+        tuple(Block(BlockKind(kind), start, body, end) for kind, start, body, end in blocks),
+        tuple((start, end) for start, end in atoms),
+    )

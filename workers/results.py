@@ -1,0 +1,71 @@
+"""Stores every length of a document in a size that grows with its text, not with the square of it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, delete, select
+
+from dropleaf.compress.result import GAPS, Compressions
+from dropleaf.schema.sql import bulk_insert, integer_list
+from dropleaf.schema.tables import lengths, pieces, results
+
+_STORED = select(results.c.document_id).where(results.c.document_id.in_(bindparam("ids", expanding=True)))
+
+
+@dataclass(frozen=True)
+class ResultRows:
+    """One document's rows, made before the transaction so that it holds its locks briefly."""
+
+    summary: tuple[object, ...]
+    lengths: list[tuple[int, int, float]]
+    pieces: list[tuple[object, ...]]
+
+
+def result_rows(document_id: int, found: Compressions, model_version: str, *, sqlite: bool) -> ResultRows:
+    summary, notes = found.summary(), "\n".join(found.notes) or None
+    return ResultRows(
+        (
+            document_id,
+            model_version,
+            found.source_words,
+            summary.words,
+            summary.log_prob,
+            notes,
+            summary.text,
+        ),
+        list(zip(repeat(document_id), found.lengths.tolist(), found.log_probs.tolist())),
+        list(_pieces(document_id, found, sqlite)),
+    )
+
+
+def _pieces(document_id: int, found: Compressions, sqlite: bool) -> Iterator[tuple[object, ...]]:
+    """A row for all the runs that put the same words in the same place."""
+    runs = found.runs
+    runs = runs[np.lexsort((runs["shortest"], runs["gap"], runs["variant"], runs["position"]))]
+    keys = np.stack((runs["position"], runs["variant"], runs["gap"]))
+    starts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
+    edges = np.stack((runs["shortest"], runs["longest"] + 1), axis=1).ravel().tolist()
+    bounds = [*(2 * starts).tolist(), len(edges)]
+    for ordinal, (_, variant, gap) in enumerate(keys[:, starts].T.tolist()):
+        first, last = bounds[ordinal], bounds[ordinal + 1] - 1
+        switches = integer_list(edges[first + 1 : last], sqlite=sqlite) if last > first + 1 else None
+        text = GAPS[gap] + found.variants[variant].text
+        yield document_id, ordinal, edges[first], edges[last] - 1, switches, text
+
+
+def store_results(connection: Connection, stored: Sequence[ResultRows]) -> None:
+    bulk_insert(connection, results, (rows.summary for rows in stored))
+    bulk_insert(connection, lengths, chain.from_iterable(rows.lengths for rows in stored))
+    bulk_insert(connection, pieces, chain.from_iterable(rows.pieces for rows in stored))
+
+
+def having_results(connection: Connection, document_ids: Collection[int]) -> set[int]:
+    return set(connection.scalars(_STORED, {"ids": list(document_ids)})) if document_ids else set()
+
+
+def delete_results(connection: Connection, document_ids: Collection[int]) -> None:
+    for document_id in having_results(connection, document_ids):
+        for table in (pieces, lengths, results):
+            connection.execute(delete(table).where(table.c.document_id == document_id))
