@@ -23,7 +23,8 @@ from .readers import Ignored, ReadOptions, Rejected, read_paths
 from .terminal import printable, tell
 
 if TYPE_CHECKING:
-    from .pipeline import Analysis, GivenTree
+    from .analysis import Analysis
+    from .discourse.tree import GivenTree
     from .result import Compressions, Result
 
 app = typer.Typer()
@@ -159,7 +160,7 @@ def _read_one(file: str, reading: ReadOptions) -> tuple[str, Document, GivenTree
 
         reading.check_bytes(os.path.getsize(file))
         document, tree = read_tree(Path(file))
-        reading.check_words(len(document.text.split()))
+        reading.admit(document.text)
         return file, document, tree
     item, *more = islice(read_paths([file], reading), 2)
     if more:

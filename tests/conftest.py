@@ -1,10 +1,5 @@
 """What all the tests share."""
 
-import os
-import subprocess
-import sys
-from collections.abc import Callable
-
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -25,16 +20,3 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
     if session.config.getoption("--fail-on-skip") and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, which --fail-on-skip forbids.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
-
-
-@pytest.fixture
-def run_command() -> Callable[..., subprocess.CompletedProcess[str]]:
-    """Runs `dropleaf` as a process of its own."""
-
-    def run(*arguments: object, stdin: str = "", **environment: str) -> subprocess.CompletedProcess[str]:
-        command = [sys.executable, "-P", "-m", "dropleaf", *map(str, arguments)]
-        return subprocess.run(
-            command, input=stdin, capture_output=True, encoding="utf-8", env=os.environ | environment
-        )
-
-    return run

@@ -89,10 +89,10 @@ function show(index) {
 
   place(byId("point"), index);
   byId("components").replaceChildren();
-  for (const [name, values] of [["total", logProbs], ...data.components]) {
+  for (const [name, value] of Object.entries({ total: logProbs[index], ...data.components[words] })) {
     const pair = add(byId("components"), "div");
     add(pair, "dt", name.replaceAll("_", " "));
-    add(pair, "dd", number(values[index], 1));
+    add(pair, "dd", number(value, 1));
   }
 }
 

@@ -8,21 +8,21 @@ from html import escape
 from importlib.resources import files
 from itertools import pairwise
 from string import Template
-from typing import TYPE_CHECKING
 
+from ..analysis import OutlineNode
 from ..document import Document
 from ..readers.items import storable
 from ..result import GAPS, Compressions
 
-if TYPE_CHECKING:
-    from ..pipeline import OutlineNode
+# The terms of one score take a pass over the whole document, so a long one shows them for two lengths.
+_MAX_ITEMISED_LENGTHS = 2_000
 
 
 def render_page(
     name: str,
     model: str,
     document: Document,
-    outline: "Sequence[OutlineNode]",
+    outline: Sequence[OutlineNode],
     compressions: Compressions,
     opening_words: int,
 ) -> str:
@@ -31,7 +31,8 @@ def render_page(
     edges = _piece_edges(document, outline, compressions)
     piece = {offset: index for index, offset in enumerate(edges)}
     lengths = compressions.lengths.tolist()
-    components = [compressions.components_at(words) for words in lengths]
+    chosen = compressions.summary().words
+    itemised = lengths if len(lengths) <= _MAX_ITEMISED_LENGTHS else [chosen, opening_words]
     data = {
         "pieces": [document.text[start:end] for start, end in pairwise(edges)],
         "blocks": [(piece[block.start], piece[block.end], block.kind) for block in document.blocks],
@@ -49,9 +50,12 @@ def render_page(
         "gaps": GAPS,
         "lengths": lengths,
         "logProbs": compressions.log_probs.round(2).tolist(),
-        "components": [(term, [round(at.get(term, 0.0), 2) for at in components]) for term in components[0]],
+        "components": {
+            words: {term: round(value, 2) for term, value in compressions.components_at(words).items()}
+            for words in itemised
+        },
         "sourceWords": compressions.source_words,
-        "chosen": lengths.index(compressions.summary().words),
+        "chosen": lengths.index(chosen),
         "opening": lengths.index(opening_words),
         "notes": compressions.notes,
     }
@@ -67,9 +71,7 @@ def render_page(
     )
 
 
-def _piece_edges(
-    document: Document, outline: "Sequence[OutlineNode]", compressions: Compressions
-) -> list[int]:
+def _piece_edges(document: Document, outline: Sequence[OutlineNode], compressions: Compressions) -> list[int]:
     edges = {0, len(document.text)}
     edges.update(offset for block in document.blocks for offset in (block.start, block.end))
     edges.update(offset for node in outline for offset in node.span)
@@ -81,7 +83,7 @@ def _piece_edges(
     return sorted(edges)
 
 
-def _flattened(outline: "Sequence[OutlineNode]") -> "Iterator[tuple[int, OutlineNode]]":
+def _flattened(outline: Sequence[OutlineNode]) -> Iterator[tuple[int, OutlineNode]]:
     """Each node with its depth, as RST is drawn: a nucleus stands beside all of its satellites, and the
     members of a list beside each other. Binary nesting alone can be as deep as the document is long."""
     depth_below: list[int] = []

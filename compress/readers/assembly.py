@@ -38,11 +38,11 @@ def assemble(parts: Iterable[Part], options: ReadOptions) -> Document:
         if not (body := storable(part.text).rstrip().lstrip("\r\n")):
             continue
         words += len(f"{part.marker}{body}".split(maxsplit=options.max_source_words))
-        options.check_words(words)
         gap = "" if not blocks else "\n" if part.kind is blocks[-1].kind is BlockKind.ITEM else "\n\n"
         start = (blocks[-1].end if blocks else 0) + len(gap)
         offset = start + len(part.marker)
         blocks.append(Block(part.kind, start, offset, offset + len(body)))
+        options.check_length(words, blocks[-1].end)
         pieces += gap, part.marker, body
         end = 0
         for atom in part.atoms:

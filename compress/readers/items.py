@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..document import Document
 from ..errors import DropleafError, UsageError
 
+_CHARACTERS_PER_WORD = 30
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -29,17 +30,20 @@ class ReadOptions:
         if size > self.max_bytes:
             raise DropleafError(f"larger than the limit of {self.max_bytes:,} bytes (--max-bytes)")
 
-    def check_words(self, words: int) -> None:
+    def check_length(self, words: int, characters: int = 0) -> None:
         if words > self.max_source_words:
             raise DropleafError(
                 f"longer than the limit of {self.max_source_words:,} words (--max-source-words)"
             )
+        # Data with few spaces, such as Base64, would slip under a limit on words alone.
+        most = _CHARACTERS_PER_WORD * max(self.max_source_words, ReadOptions.max_source_words)
+        if characters > most:
+            raise DropleafError(f"longer than the limit of {most:,} characters (--max-source-words)")
 
     def admit(self, text: str) -> str:
         """`text`, fit to store, if it is within the word limit."""
         text = storable(text)
-        if len(text) > 2 * self.max_source_words:
-            self.check_words(len(text.split(maxsplit=self.max_source_words)))
+        self.check_length(len(text.split(maxsplit=self.max_source_words)), len(text))
         return text
 
 

@@ -12,6 +12,10 @@ def read_rows(lines: Iterator[str], options: ReadOptions) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
+        if number == 1 and line.strip() in ("[", "{"):
+            raise DropleafError(
+                "this is one JSON value over many lines; JSON Lines has one {...} on each line"
+            )
         record_id = ""
         try:
             check_raw(line, options)

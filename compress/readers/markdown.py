@@ -31,7 +31,8 @@ def read_markdown(text: str) -> Document:
     environment: dict[str, object] = {}  # the parser gathers link definitions here
     blocks: list[Block] = []
     done = 0
-    for token in _PARSER.parse(text, environment):
+    # A no-break space after "#" or "-" is a slip of the keyboard, so the parser sees a plain one.
+    for token in _PARSER.parse(text.replace("\xa0", " "), environment):
         if token.map and (token.type in _VERBATIM or token.type in ("paragraph_open", "heading_open")):
             start, end = (offsets[min(line, len(offsets) - 1)] for line in token.map)
             blocks += _verbatim(text, done, start)  # link definitions and empty items give no token

@@ -62,7 +62,7 @@ def _pages(pdf: pypdfium2.PdfDocument, options: ReadOptions) -> Iterator[list[_L
         with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
             text = storable(layer.get_text_range())
             words += len(text.split())
-            options.check_words(words // 2)  # stop early; the exact count comes without the page furniture
+            options.check_length(words // 2)  # stop early; the exact count comes without the page furniture
             yield list(_lines(layer, text))
 
 

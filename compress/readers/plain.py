@@ -105,25 +105,36 @@ def _row_shape(line: str) -> str | None:
 
 def _prose_blocks(text: str, lines: list[_Line]) -> Iterator[Block]:
     blanks = [-1, *(index for index, line in enumerate(lines) if not line.text), len(lines)]
-    for before, after in pairwise(blanks):
-        if run := lines[before + 1 : after]:
-            for first, end in pairwise([0, *_block_starts(run), len(run)]):
-                yield _block(text, run[first], run[end - 1].end)
+    runs = [lines[before + 1 : after] for before, after in pairwise(blanks) if after > before + 1]
+    # Where blank lines part wrapped paragraphs, a single newline seldom means more than a space.
+    spaced = len(runs) > 1 and any(map(_wraps, runs))
+    for run in runs:
+        for first, end in pairwise([0, *_block_starts(run, spaced), len(run)]):
+            yield _block(text, run[first], run[end - 1].end)
 
 
-def _block_starts(run: list[_Line]) -> Iterator[int]:
+def _width(run: list[_Line]) -> int:
+    return max((len(line.text) for line in run if " " in line.text), default=_MAX_WRAP_WIDTH)
+
+
+def _wraps(run: list[_Line]) -> bool:
+    """Whether some sentence plainly runs from one line to the next."""
+    full = max(0.85 * _width(run), _MIN_WRAP_WIDTH)
+    return any(
+        not _ends_sentence(above.text)
+        and not MARKER.match(line.text)
+        and (len(above.text) >= full or _runs_on(above.text, line.text))
+        for above, line in pairwise(run)
+    )
+
+
+def _block_starts(run: list[_Line], spaced: bool) -> Iterator[int]:
     """Which lines of a run with no blank line open a block, and are not merely wrapped."""
     if len(run) == 1:
         return
     markers = [MARKER.match(line.text) for line in run]
-    width = max((len(line.text) for line in run if " " in line.text), default=_MAX_WRAP_WIDTH)
-    wraps = any(
-        not marker
-        and not _ends_sentence(above.text)
-        and (_runs_on(above.text, line.text) or len(above.text) >= max(0.85 * width, _MIN_WRAP_WIDTH))
-        for above, line, marker in zip(run, run[1:], markers[1:], strict=False)
-    )
-    may_wrap = width <= _MAX_WRAP_WIDTH and (wraps or width >= _MIN_WRAP_WIDTH)
+    width, wraps = _width(run), spaced or _wraps(run)
+    may_wrap = width <= _MAX_WRAP_WIDTH and (width >= _MIN_WRAP_WIDTH or _wraps(run))
     opener = markers[0]
     for index, (above, line) in enumerate(pairwise(run), 1):
         # How full the line above would be with the next word on it.
@@ -139,7 +150,9 @@ def _block_starts(run: list[_Line]) -> Iterator[int]:
             breaks = False
         elif stops:
             hangs = bool(opener) and line.indent > above.indent
-            breaks = not hangs and (line.indent > above.indent or not wraps or fill < 0.95)
+            breaks = not hangs and (
+                line.indent > above.indent or not wraps or fill < (0.75 if spaced else 0.95)
+            )
         elif _runs_on(above.text, line.text):
             breaks = False
         elif opener:

@@ -74,6 +74,7 @@ def test_wrapping_changes_no_block(name, newline):
     [
         ("---\na: b\n---\n# Title\nIt\nrained.", ["v:|---\na: b\n---", "h:# |Title", "p:|It\nrained."]),
         ("- one\n  more\n  1. [x] two\n-", ["i:- |one\n  more", "i:1. [x] |two", "v:|-"]),
+        ("#\xa0Title", ["h:#\xa0|Title"]),
         ("Bring:\n• ink", ["p:|Bring:", "i:• |ink"]),
         ("> Late.\n\n> It was\n> late.", ["p:> |Late.", "v:|> It was\n> late."]),
         ("Run:\r\n\r\n    a\r\n      b\r\n\r\n[r]: x", ["p:|Run:", "v:|    a\r\n      b", "v:|[r]: x"]),

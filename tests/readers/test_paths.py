@@ -106,6 +106,7 @@ def test_limits(read):
         "a.txt": "failed: longer than the limit of 2 words (--max-source-words)"
     }
     assert read("a.txt", max_bytes=4) == {"a.txt": "failed: larger than the limit of 4 bytes (--max-bytes)"}
+    assert "3,000,000 characters" in read("a.md", "[" * 3_000_001)["a.md"]
     assert "1,000 bytes" in read("a.txt.gz", gzip.compress(b"a" * 10**5), max_bytes=1000)["a.txt.gz"]
 
 

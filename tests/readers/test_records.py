@@ -18,6 +18,7 @@ def test_a_record_is_named_by_its_id_or_row_number(read):
     }
     assert read("a.jsonl", '{"body": "One."}', text_field="body") == {"a.jsonl#1": "One."}
     assert read("a.jsonl", "\n") == {"a.jsonl": "skipped: empty"}
+    assert "one JSON value over many lines" in read("a.jsonl", '[\n  {"text": "One."}\n]')["a.jsonl"]
 
 
 def test_a_bad_record_fails_alone(read):
