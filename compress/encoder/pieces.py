@@ -1,10 +1,15 @@
 """Tokens to the encoder's inputs: word pieces, and the capitalisation that they lose."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+from ..arrays import Singles
 
 MAX_PIECES_PER_TOKEN = 6
 UNKNOWN, OPEN, CLOSE, MASK = 100, 101, 102, 103
@@ -44,3 +49,24 @@ class Vocabulary:
         if len(ids) > MAX_PIECES_PER_TOKEN:
             ids = ids[: MAX_PIECES_PER_TOKEN - 1] + ids[-1:]
         return tuple(ids) or (UNKNOWN,)
+
+
+class Embeddings:
+    """The pretrained vectors of word pieces, which also tell how alike two words are out of context."""
+
+    def __init__(self, folder: Path) -> None:
+        self.vocabulary = Vocabulary(folder / "vocabulary.txt")
+        self._table = np.asarray(np.load(folder / "piece_vectors.npy", mmap_mode="r"))
+        self._scales = np.load(folder / "piece_scales.npy")
+
+    def of_pieces(self, pieces: NDArray[np.int64]) -> Singles:
+        vectors: Singles = self._table[pieces] * self._scales[pieces]
+        return vectors
+
+    def of_words(self, words: Sequence[str]) -> Singles:
+        """Vectors of unit length."""
+        rows = [self.vocabulary.pieces(word) for word in words]
+        vectors = self.of_pieces(np.array([piece for row in rows for piece in row]))
+        sums = np.add.reduceat(vectors, np.cumsum([0, *map(len, rows[:-1])]))
+        result: Singles = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        return result

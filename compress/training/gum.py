@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from ..discourse.tree import GivenTree
+from ..discourse.tree_files import read_tree
+from ..document import Document
+from ..readers.plain import read_text
 from .treebank import Bracketing, read_bracketing
 
 _MENTION_OPENING = re.compile(r"\((\d+)-(\w+)-[^-]*-[^-]*-[^-]*-(\d+)")
@@ -40,6 +44,13 @@ class GumDocument:
                 offsets.append((len(text), len(text) + len(token)))
                 text += token + " " * space
         return text.rstrip(), offsets
+
+    def with_tree(self) -> tuple[Document, GivenTree]:
+        """The running text, and the annotators' tree over it."""
+        text, offsets = self.text_and_offsets()
+        opens_edu = [index in sentence.edus for sentence in self.sentences for index in range(len(sentence.tokens))]
+        starts = [start for (start, _), opens in zip(offsets, opens_edu, strict=True) if opens]
+        return read_text(text), GivenTree(starts, read_tree(self.rst_path)[1].tree)
 
 
 def _read_sentence(block: str, tree: str) -> GumSentence:

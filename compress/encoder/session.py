@@ -1,0 +1,14 @@
+"""ONNX Runtime on one thread: workers scale by processes."""
+
+from pathlib import Path
+from typing import Any
+
+import onnxruntime
+
+
+def open_session(path: Path) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_mem_pattern = False  # it would remember every batch shape
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
