@@ -14,7 +14,7 @@ _BRACKETED = "[-", "-]"  # as in `git diff --word-diff`
 def mark_cuts(text: str, kept: Sequence[Span], styled: bool) -> str:
     opening, closing = _STRUCK if styled else _BRACKETED
     text = printable(text)
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for start, end in (*kept, (len(text), len(text))):
         pieces += _LINE.sub(lambda cut: opening + cut[0] + closing, text[done:start]), text[start:end]

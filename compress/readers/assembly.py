@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from ..document import Block, BlockKind, Document, Span
 from .items import ReadOptions, storable
-from .plain import MARKER
+from .plain import MARKER, demote_last_heading, is_heading
+
+_ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,25 @@ def prose(kind: BlockKind, text: str, marker: str = "", atoms: Iterable[str] = (
     text = _tidy(text)
     if kind is BlockKind.PARAGRAPH and (typed := MARKER.match(text)):  # a list made by hand
         kind, text, marker = BlockKind.ITEM, text[typed.end() :], typed[0]
-    return Part(kind, text, marker, tuple(map(_tidy, atoms)))
+    elif kind is BlockKind.PARAGRAPH and is_heading(text):  # a heading made by hand, as with bold type
+        kind = BlockKind.HEADING
+    return Part(kind, text, f"{marker.strip()} " if marker else "", tuple(map(_tidy, atoms)))
 
 
 def table(rows: Iterable[Iterable[str]]) -> Part:
     cells = [[_tidy(cell) for cell in row] for row in rows]
     return Part(BlockKind.VERBATIM, "\n".join(f"| {' | '.join(row)} |" for row in cells if any(row)))
+
+
+def spell(number: int, style: str) -> str:
+    """An item's number. `style` is how the first is written: 1, a, A, i or I."""
+    if style in ("a", "A") and 0 < number <= 26:
+        spelled = chr(ord("a") + number - 1)
+    elif style in ("i", "I") and 0 < number < 40:
+        spelled = "x" * (number // 10) + _ROMAN[number % 10]
+    else:
+        spelled = str(number)
+    return spelled.upper() if style.isupper() else spelled
 
 
 def assemble(parts: Iterable[Part], options: ReadOptions) -> Document:
@@ -49,6 +64,7 @@ def assemble(parts: Iterable[Part], options: ReadOptions) -> Document:
             if atom and (found := body.find(atom, end)) >= 0:
                 end = found + len(atom)
                 atoms.append((offset + found, offset + end))
+    demote_last_heading(blocks)
     return Document("".join(pieces), tuple(blocks), tuple(atoms))
 
 

@@ -9,11 +9,6 @@ from collections.abc import Iterator
 from ..errors import DropleafError
 from .items import ReadOptions
 
-_ENCODINGS = [
-    "utf_16",
-    "utf_8",
-    "cp1252",
-]  # in order of trust; UTF-16 is tried only after its byte-order mark
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a]")
 _SAMPLE_BYTES = 1 << 20
 
@@ -58,8 +53,16 @@ def _is_binary(text: str) -> bool:
 def _encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # The library's own ranking would take short UTF-8 such as "(£10.6bn)" for Windows-1252.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    if not matches:
+    # With no text to judge by, the library takes the first that decodes. Left to judge, it takes short
+    # UTF-8 such as "(£10.6bn)" for Windows-1252.
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+    ).best()
+    if match is None:
         raise wrong_encoding("UTF-8, UTF-16 or Windows-1252")
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return match.encoding

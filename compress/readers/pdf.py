@@ -1,13 +1,12 @@
 """PDF with a text layer."""
 
-import ctypes
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import accumulate, groupby, pairwise
+from functools import cache
+from itertools import groupby, pairwise
 from statistics import quantiles
 
 import pypdfium2
@@ -16,28 +15,15 @@ from pypdfium2 import raw
 from ..document import BlockKind, Document
 from ..errors import DropleafError
 from .assembly import Part, assemble, prose
-from .items import ReadOptions, storable
-from .plain import MARKER, read_text
+from .items import ReadOptions
+from .pdf_lines import HYPHEN, Line, read_lines
+from .plain import MARKER, read_text, runs_on
 
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
-_HYPHENS = ("\x02", "\ufffe")  # how PDFium marks a hyphen that ends a line
-_LINE = re.compile(r"\S[^\r\n\x02\ufffe]*[\x02\ufffe]?")
-_GAP = re.compile(r"(?<=\S) +(?=\S)")
-_HYPHENATED = re.compile(r"(?<!\w)(\w*+)(?:[\x02\ufffe] ?|[\xad\u2010] )(\w*)")
-_FIXED_WIDTH_FONT = re.compile(rb"mono(?!type)|courier|consol|menlo|cmtt|typewriter", re.IGNORECASE)
+_HYPHENATED = re.compile(rf"(?<!\w)(\w*+)(?:{HYPHEN} ?|[\xad\u2010] )(\w*)")
+_WORD = re.compile(r"\w+(?:-\w+)*")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
-_PAGE_NUMBER = re.compile(r"[-– ]*(?:page )?\d+(?: ?(?:of|/) ?\d+)?[-– ]*", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Line:
-    text: str
-    baseline: float  # in points, from the foot of the page
-    height: float
-    left: float
-    right: float
-    fixed_width: bool
-    columns: bool  # it has gaps too wide for spaces
+_PAGE_NUMBER = re.compile(r"[-– ]*(?:page )?\d+(?: ?(?:of|/) ?\d+)?[-– ]*|(?-i:[ivx]{1,5})", re.IGNORECASE)
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
@@ -53,44 +39,18 @@ def read(data: bytes, options: ReadOptions) -> Document:
         raise DropleafError(
             f"the PDF is scanned: no text layer on {scans} of {len(pages)} pages; run OCR first"
         )
-    return assemble(_parts([line for lines in pages for line in lines]), options)
+    known = {word for lines in pages for line in lines for word in _WORD.findall(line.text.lower())}
+    return assemble((part for lines in _body_then_footnotes(pages) for part in _parts(lines, known)), options)
 
 
-def _pages(pdf: pypdfium2.PdfDocument, options: ReadOptions) -> Iterator[list[_Line]]:
+def _pages(pdf: pypdfium2.PdfDocument, options: ReadOptions) -> Iterator[list[Line]]:
     words = 0
     for index in range(len(pdf)):
         with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
-            text = storable(layer.get_text_range())
-            words += len(text.split())
-            options.check_length(words // 2)  # stop early; the exact count comes without the page furniture
-            yield list(_lines(layer, text))
-
-
-def _lines(layer: pypdfium2.PdfTextPage, text: str) -> Iterator[_Line]:
-    units = [0, *accumulate(1 + (character > "\uffff") for character in text)]  # PDFium counts in UTF-16
-
-    def character(offset: int) -> int:
-        return max(int(raw.FPDFText_GetCharIndexFromTextIndex(layer, units[offset])), 0)
-
-    def box(offset: int) -> list[float]:
-        return list(layer.get_charbox(character(offset), loose=True))
-
-    def fixed_width(offset: int) -> bool:
-        font = ctypes.create_string_buffer(128)
-        raw.FPDFText_GetFontInfo(layer, character(offset), font, len(font), None)
-        return bool(_FIXED_WIDTH_FONT.search(font.value))
-
-    for match in _LINE.finditer(text):
-        line, first = match[0].rstrip(), match.start()
-        last = first + max(len(line) - 1 - line.endswith(_HYPHENS), 0)
-        left, bottom, _, top = box(first)
-        body = marker.end() if (marker := MARKER.match(line)) else 0
-        gaps = (
-            box(gap.end())[0] - box(gap.start() - 1)[2] for gap in _GAP.finditer(text, first + body, last + 1)
-        )
-        is_code = all(map(fixed_width, (first, (first + last) // 2, last)))
-        columns = any(gap > top - bottom for gap in gaps)
-        yield _Line(line, bottom, top - bottom, left, box(last)[2], is_code, columns)
+            lines = list(read_lines(layer))
+        words += sum(len(line.text.split()) for line in lines)
+        options.check_length(words // 2)  # stop early; the exact count comes without the page furniture
+        yield lines
 
 
 def _has_image(page: pypdfium2.PdfPage) -> bool:
@@ -98,29 +58,50 @@ def _has_image(page: pypdfium2.PdfPage) -> bool:
         return any(True for _ in page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]))
 
 
-def _without_furniture(pages: list[list[_Line]]) -> list[list[_Line]]:
+def _without_furniture(pages: list[list[Line]]) -> list[list[Line]]:
     """Drop page numbers and running heads, which would land in the middle of sentences."""
 
-    def margins(lines: list[_Line]) -> set[_Line]:
+    def margins(lines: list[Line]) -> set[Line]:
         upwards = sorted(lines, key=lambda line: line.baseline)
         return {*upwards[:1], *upwards[-1:]}
 
-    def pattern(line: _Line) -> tuple[str, int]:
-        return re.sub(r"\d+", "0", line.text), round(line.baseline)
+    def patterns(page: int, line: Line) -> set[tuple[str, int]]:
+        """What it may share with the same place on other pages: its words, or a count of the pages."""
+        words = line.text.split()
+        counts = [str(int(n) - page) for n in (words[0], words[-1]) if n.isdecimal() and len(n) < 6]
+        return {(shared, round(line.baseline)) for shared in (re.sub(r"\d+", "#", line.text), *counts)}
 
-    repeats = Counter(pattern(line) for lines in pages for line in margins(lines))
-    kept = []
+    found = [{line: patterns(page, line) for line in margins(lines)} for page, lines in enumerate(pages)]
+    repeats = Counter(pattern for page in found for own in page.values() for pattern in own)
+    often = max(2, len(pages) / 3)
+
+    def is_furniture(line: Line, own: set[tuple[str, int]]) -> bool:
+        return bool(_PAGE_NUMBER.fullmatch(line.text)) or any(repeats[pattern] >= often for pattern in own)
+
+    return [
+        [line for line in lines if not (line in margin and is_furniture(line, margin[line]))]
+        for lines, margin in zip(pages, found, strict=True)
+    ]
+
+
+def _body_then_footnotes(pages: list[list[Line]]) -> list[list[Line]]:
+    """Where they lie, footnotes would land in the middle of sentences."""
+    body: list[Line] = []
+    footnotes: list[list[Line]] = []
     for lines in pages:
-        furniture = {
-            line
-            for line in margins(lines)
-            if _PAGE_NUMBER.fullmatch(line.text) or repeats[pattern(line)] >= max(2, len(pages) / 3)
-        }
-        kept.append([line for line in lines if line not in furniture])
-    return kept
+        above = None  # the last line, while in a footnote
+        for line in lines:
+            if line.opens_footnote:
+                footnotes.append([])
+            elif not (above and line.baseline < above.baseline and line.height < 1.05 * above.height):
+                body.append(line)
+                above = None
+                continue
+            footnotes[-1].append(above := line)
+    return [body, *footnotes]
 
 
-def _unwrapped(lines: list[_Line]) -> Iterator[str]:
+def _unwrapped(lines: list[Line]) -> Iterator[str]:
     """The lines, joined into paragraphs by where they lie on the page."""
     drops = [drop for above, line in pairwise(lines) if (drop := above.baseline - line.baseline) > 4]
     usual = quantiles(drops, n=5, method="inclusive")[0] if len(drops) > 1 else float("inf")
@@ -131,13 +112,13 @@ def _unwrapped(lines: list[_Line]) -> Iterator[str]:
         next_word = (len(line.text.split()[0]) + 2) * (line.right - line.left) / len(line.text)
         full = above.right + 1.2 * next_word >= margin
         drop = above.baseline - line.baseline
-        if above.text.endswith(_HYPHENS):
+        if above.text.endswith(HYPHEN):
             wraps = True
         elif MARKER.match(line.text):
             wraps = (
                 full and above.text[-1].isalpha() and not any(MARKER.match(o.text) for o in near if o != line)
             )
-        elif line.text[0].islower():
+        elif line.text[0].islower() or runs_on(above.text, line.text):
             wraps = full or above.right - above.left > 0.6 * (margin - above.left)
         else:
             apart = drop > min(_PARAGRAPH_GAP * usual, 2.5 * line.height)
@@ -147,17 +128,27 @@ def _unwrapped(lines: list[_Line]) -> Iterator[str]:
         yield (" " if wraps else "\n\n") + line.text
 
 
+@cache
+def _dictionary() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
+
+
 def _mend_words(text: str, known: set[str]) -> str:
-    """Undo typesetting. A hyphen at a line's end stays unless the document spells the word without it."""
-    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    return _HYPHENATED.sub(
-        lambda halves: ("" if (halves[1] + halves[2]).lower() in known else "-").join(halves.groups()),
-        text,
-    )
+    """Undo typesetting. A hyphen at a line's end goes if the halves make a word."""
+
+    def mend(halves: re.Match[str]) -> str:
+        joined, hyphenated = halves[1] + halves[2], f"{halves[1]}-{halves[2]}"
+        word = joined.lower()
+        american = word.replace("our", "or").replace("isa", "iza").replace("ise", "ize").replace("isi", "izi")
+        is_word = word in known or word in _dictionary() or american in _dictionary()
+        return joined if is_word and hyphenated.lower() not in known else hyphenated
+
+    return _HYPHENATED.sub(mend, _LIGATURE.sub(lambda pair: unicodedata.normalize("NFKC", pair[0]), text))
 
 
-def _parts(lines: list[_Line]) -> Iterator[Part]:
-    known = {word for line in lines for word in re.findall(r"\w+", line.text.lower())}
+def _parts(lines: list[Line], known: set[str]) -> Iterator[Part]:
     typewritten = 2 * sum(line.fixed_width for line in lines) > len(lines)
 
     def is_verbatim(index: int) -> bool:
@@ -167,7 +158,9 @@ def _parts(lines: list[_Line]) -> Iterator[Part]:
     for verbatim, indices in groupby(range(len(lines)), is_verbatim):
         group = [lines[index] for index in indices]
         if verbatim:
-            yield Part(BlockKind.VERBATIM, _mend_words("\n".join(_indented(group)), set()))
+            yield Part(
+                BlockKind.VERBATIM, _mend_words("\n".join(_indented(group)).replace(HYPHEN, "-"), known)
+            )
             continue
         layout = read_text(_mend_words("".join(_unwrapped(group)), known))
         for block in layout.blocks:
@@ -175,7 +168,7 @@ def _parts(lines: list[_Line]) -> Iterator[Part]:
             yield prose(block.kind, body, marker)
 
 
-def _indented(lines: list[_Line]) -> Iterator[str]:
+def _indented(lines: list[Line]) -> Iterator[str]:
     margin = min(line.left for line in lines)
     for line in lines:
         character_width = max((line.right - line.left) / len(line.text), 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ _BULLET = r"[-*+–•◦▪■●○‣⁃·\uf0b7\uf0a7](?: \[[ xX]\])?"  # wi
 _NUMBER = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+\.|[A-Z]\)"
 MARKER = re.compile(rf"(?:{_BULLET}|{_NUMBER}|#{{1,6}}|>(?: ?>)*)\s+(?=\S)|[•◦▪●](?=\w)")
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}(?=[^~]*$)")
-_RULE = re.compile(r"([-=*_~])(?: ?\1){2,}+")
+_RULE = re.compile(r"([-=*_~])(?: *+\1){2,}+")
 _COLUMN_GAP = re.compile(r"(?<![.!?\s])(?: {3,}| {0,2}\t)")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z][a-z]{0,3}|[a-z]\.[a-z]|vs|al)\.$")
 _INLINE = re.compile(r"(?<![`\w])`[^`\n]+`(?![`\w])|!?\[[^\[\]]+\]\((?:[^()\s]|\([^()\s]*\))+\)")
@@ -47,9 +48,7 @@ def read_text(text: str) -> Document:
         blocks.append(Block(BlockKind.VERBATIM, start, start, lines[last].end))
         done = last + 1
     blocks += _prose_blocks(text, lines[done:])
-    if blocks and blocks[-1].kind is BlockKind.HEADING and blocks[-1].start == blocks[-1].body:
-        last_block = blocks.pop()  # it heads nothing
-        blocks.append(Block(BlockKind.PARAGRAPH, last_block.start, last_block.body, last_block.end))
+    demote_last_heading(blocks)
     return Document(text, tuple(blocks), tuple(inline_atoms(text, blocks)))
 
 
@@ -77,7 +76,9 @@ def _verbatim_ranges(lines: list[_Line]) -> Iterator[tuple[int, int]]:
             last = index
         elif shape := _row_shape(line):
             end = index + 1
-            while end < len(lines) and _row_shape(lines[end].text) == shape:
+            while end < len(lines) and (
+                _row_shape(lines[end].text) == shape or _RULE.fullmatch(lines[end].text)
+            ):
                 end += 1
             last = end - 1 if end > index + 1 else None
         if last is not None:
@@ -123,7 +124,7 @@ def _wraps(run: list[_Line]) -> bool:
     return any(
         not _ends_sentence(above.text)
         and not MARKER.match(line.text)
-        and (len(above.text) >= full or _runs_on(above.text, line.text))
+        and (len(above.text) >= full or runs_on(above.text, line.text))
         for above, line in pairwise(run)
     )
 
@@ -153,7 +154,7 @@ def _block_starts(run: list[_Line], spaced: bool) -> Iterator[int]:
             breaks = not hangs and (
                 line.indent > above.indent or not wraps or fill < (0.75 if spaced else 0.95)
             )
-        elif _runs_on(above.text, line.text):
+        elif runs_on(above.text, line.text):
             breaks = False
         elif opener:
             outdented = line.indent < above.indent
@@ -169,13 +170,22 @@ def _block(text: str, first: _Line, end: int) -> Block:
     if marker := MARKER.match(first.text):
         kind = {"#": BlockKind.HEADING, ">": BlockKind.PARAGRAPH}.get(first.text[0], BlockKind.ITEM)
         return Block(kind, first.start, first.start + marker.end(), end)
-    body = text[first.start : end]
-    heading = (
-        not _ends_sentence(body)
-        and body[-1] not in ":,;"
-        and len(body.split(maxsplit=_MAX_HEADING_WORDS)) <= _MAX_HEADING_WORDS
+    kind = BlockKind.HEADING if is_heading(text[first.start : end]) else BlockKind.PARAGRAPH
+    return Block(kind, first.start, first.start, end)
+
+
+def is_heading(text: str) -> bool:
+    return (
+        not _ends_sentence(text)
+        and not text.endswith((":", ",", ";"))
+        and len(text.split(maxsplit=_MAX_HEADING_WORDS)) <= _MAX_HEADING_WORDS
     )
-    return Block(BlockKind.HEADING if heading else BlockKind.PARAGRAPH, first.start, first.start, end)
+
+
+def demote_last_heading(blocks: list[Block]) -> None:
+    """With no marker and nothing below it, it is only a sentence that lacks its stop."""
+    if blocks and blocks[-1].kind is BlockKind.HEADING and blocks[-1].start == blocks[-1].body:
+        blocks[-1] = replace(blocks[-1], kind=BlockKind.PARAGRAPH)
 
 
 def inline_atoms(text: str, blocks: list[Block]) -> Iterator[Span]:
@@ -190,6 +200,6 @@ def _ends_sentence(line: str) -> bool:
     return line.rstrip(_CLOSERS).endswith((".", "!", "?", "…"))
 
 
-def _runs_on(above: str, line: str) -> bool:
+def runs_on(above: str, line: str) -> bool:
     # The whole first word must be in lower case, so that "eBay" can open a paragraph.
     return line.split(maxsplit=1)[0].islower() or above.rsplit(maxsplit=1)[-1] in _NEVER_LAST

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from dataclasses import replace
 from itertools import count
@@ -13,7 +13,7 @@ from lxml import etree
 
 from ..document import BlockKind, Document
 from ..errors import DropleafError
-from .assembly import Part, assemble, prose, table
+from .assembly import Part, assemble, prose, spell, table
 from .decoding import decode
 from .items import ReadOptions, storable
 
@@ -25,38 +25,100 @@ Element = Any  # lxml carries no types
 _NOT_ARTICLE = etree.XPath(
     "//script | //style | //template | //noscript | //svg | //iframe | //nav | //aside | //footer | //button"
     " | //select | //dialog | //del | //*[@hidden] | //*[@role='navigation' or @role='banner']"
-    " | //body/header[not(.//h1)]"
+    " | //body/header[not(.//h1)] | //sup[.//a[@href]] | //a[@href]/sup | //*[@role='doc-backlink']"
+    " | //title | //a[@href][.='¶' or .='#' or .='§']"
 )
-# The tags of HTML, and those that trafilatura turns them into.
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "head", "dt", "summary"}
-_LISTS, _ITEMS = {"ul", "ol", "list"}, {"li", "item"}
-_ROWS, _CELLS, _BREAKS = ("tr", "row"), ("td", "th", "cell"), ("br", "lb")
+_MOSTLY_LINK = etree.XPath(
+    "//a[@href]"
+    " | //li[3 * string-length(normalize-space(.//a[@href])) > 2 * string-length(normalize-space())]"
+)
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"}
+_SECTIONS = ("body", "main", "article", "section", "div", "form", "center", "table", "tbody", "tr", "td")
 _BLOCKS = {
     *("address", "article", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl"),
-    *("figcaption", "figure", "form", "header", "hr", "main", "p", "pre", "quote", "section", "table"),
-    *(*_HEADINGS, *_LISTS, *_ITEMS, *_ROWS, *_CELLS),
+    *(
+        "figcaption",
+        "figure",
+        "form",
+        "head",
+        "header",
+        "hr",
+        "li",
+        "main",
+        "ol",
+        "p",
+        "pre",
+        "section",
+        "table",
+    ),
+    *("td", "th", "tr", "ul", *_HEADINGS),
 }
 _LINE_BREAK = "\u2028"
-_MIN_ARTICLE_CHARACTERS = 250  # below this, trafilatura gives up structure
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_TELLING_LETTERS = 40  # a stretch this long is not in the article by chance
+_MIN_ARTICLE_LETTERS = 200  # below this, trafilatura only guesses
 _MAX_CELL_WORDS = 60
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
     page = _parse(storable(decode(data, options)))
-    if page is None or (body := page.find("body")) is None:
+    if page is None:
         return Document("", ())
-    # Read whole first: that refuses an overlong page before the slow search for its article.
-    whole = assemble(_parts(body, {}), options)
-    found = trafilatura.bare_extraction(deepcopy(page), include_comments=False)
-    if not isinstance(found, trafilatura.settings.Document):
-        return whole
-    starts = {_key(ol): int(ol.get("start")) for ol in body.iter("ol") if _is_number(ol.get("start", ""))}
-    article = assemble(_parts(found.body, starts), options)
-    if len(article.text) < _MIN_ARTICLE_CHARACTERS:
-        marked = body.xpath(".//article") or body.xpath(".//main")
-        return assemble(_parts(marked[0], {}), options) if len(marked) == 1 else whole
-    # Where there is next to nothing to cut away, the page's own structure is the truer one.
-    return whole if len(article.text) > 0.98 * len(whole.text) else article
+    parts = list(_parts(page))
+    whole = assemble(parts, options)  # refuses an overlong page before the slow search for its article
+    if article := _article(page, parts):
+        return assemble(article, options)
+    marked = page.xpath("//article") or page.xpath("//main")
+    return assemble(_parts(marked[0]), options) if len(marked) == 1 else whole
+
+
+def _article(page: Element, parts: list[Part]) -> list[Part]:
+    """Trafilatura says which paragraphs are the article. The structure is the page's own, because
+    trafilatura's copy can lack headings and lists, and turn code into prose."""
+    extracted = trafilatura.extract(deepcopy(page), include_comments=False) or ""
+    lines, letters = set(map(_letters, extracted.splitlines())), _letters(extracted)
+    links = _texts(_MOSTLY_LINK(page))
+    headings, titles = _texts(page.iter(*_HEADINGS)), _texts(page.iter("h1"))
+
+    def is_extracted(key: str) -> bool:
+        ends = key[:_TELLING_LETTERS], key[-_TELLING_LETTERS:]
+        return key in lines or (len(key) >= _TELLING_LETTERS and any(end in letters for end in ends))
+
+    keys = [_letters(part.text) for part in parts]
+    doubtful = links | headings
+    sure = [key for key in keys if len(key) >= _TELLING_LETTERS and key not in doubtful and is_extracted(key)]
+    if not sure or len(letters) < _MIN_ARTICLE_LETTERS:
+        return []
+    kept: list[Part] = []
+    belongs = False
+    for part in reversed([part for part in _parts(_holder(page, sure)) if part.text.strip()]):
+        if (key := _letters(part.text)) in headings:  # a heading goes with what is below it
+            belongs = belongs or key in titles
+        elif part.kind in (BlockKind.ITEM, BlockKind.VERBATIM):
+            belongs = key not in links or is_extracted(key)
+        else:
+            belongs = key not in links and is_extracted(key)
+        if belongs:
+            kept.append(part)
+    above = [part for part, key in zip(parts, keys[: keys.index(sure[0])], strict=False) if key in titles]
+    return [part for part in above[-1:] if part not in kept] + kept[::-1]
+
+
+def _holder(element: Element, keys: list[str]) -> Element:
+    """The innermost section that holds these stretches of letters."""
+    for child in element.iterchildren(*_SECTIONS):
+        letters = _letters(child.text_content())
+        if len(letters) >= sum(map(len, keys)) and keys[0] in letters and keys[-1] in letters:
+            return _holder(child, keys)
+    return element
+
+
+def _texts(elements: Iterable[Element]) -> set[str]:
+    return {_letters(element.text_content()) for element in elements} - {""}
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text)
 
 
 def _parse(source: str) -> Element:
@@ -75,28 +137,29 @@ def _parse(source: str) -> Element:
     return page
 
 
-def _parts(block: Element, starts: dict[str, int]) -> Iterator[Part]:
-    if block.tag in ("pre", "code") or block.get("rend") == "pre":
+def _parts(block: Element) -> Iterator[Part]:
+    if block.tag in ("pre", "code"):
         yield Part(BlockKind.VERBATIM, _text_of(block).replace(_LINE_BREAK, "\n"))
     elif block.tag == "table" and _holds_data(block):
         yield from (prose(BlockKind.HEADING, _text_of(caption)) for caption in block.iter("caption"))
-        yield table([_text_of(cell) for cell in row.iter(*_CELLS)] for row in block.iter(*_ROWS))
+        yield table([_text_of(cell) for cell in row.iter("td", "th")] for row in block.iter("tr"))
     elif block.tag in _HEADINGS:
         yield prose(BlockKind.HEADING, _text_of(block))
-    elif block.tag in _LISTS:
+    elif block.tag in ("ul", "ol"):
         start = block.get("start", "")
-        numbers = count(int(start) if _is_number(start) else starts.get(_key(block), 1))
+        numbers = count(int(start) if start.isdecimal() and len(start) < 10 else 1)
         for item in block:
-            parts = [part for part in _parts(item, starts) if part.text]
-            if parts and item.tag in _ITEMS and parts[0].kind is BlockKind.PARAGRAPH:
-                marker = f"{next(numbers)}. " if "ol" in (block.tag, block.get("rend")) else "- "
-                parts[0] = replace(parts[0], kind=BlockKind.ITEM, marker=marker)
+            parts = [part for part in _parts(item) if part.text]
+            if parts and item.tag == "li":
+                marker = f"{spell(next(numbers), block.get('type', '1'))}. " if block.tag == "ol" else "- "
+                if parts[0].kind is not BlockKind.VERBATIM and not parts[0].marker:
+                    parts[0] = replace(parts[0], kind=BlockKind.ITEM, marker=marker)
             yield from parts
     else:
-        yield from _flow(block, starts)
+        yield from _flow(block)
 
 
-def _flow(block: Element, starts: dict[str, int]) -> Iterator[Part]:
+def _flow(block: Element) -> Iterator[Part]:
     """The running text of `block`, as paragraphs, and the blocks that interrupt it."""
     text = [block.text or ""]
     code: list[str] = []
@@ -108,11 +171,11 @@ def _flow(block: Element, starts: dict[str, int]) -> Iterator[Part]:
             text.append(element.tail or "")
         elif element.tag in _BLOCKS or (element.tag == "code" and "\n" in _text_of(element).strip()):
             yield from _paragraphs("".join(text), code)
-            yield from _parts(element, starts)
+            yield from _parts(element)
             text, code = [], []
             walk.skip_subtree()
         else:
-            text.append(_LINE_BREAK if element.tag in _BREAKS else element.text or "")
+            text.append(_LINE_BREAK if element.tag == "br" else element.text or "")
             if element.tag == "code":
                 code.append(_text_of(element))
     yield from _paragraphs("".join(text), code)
@@ -126,10 +189,10 @@ def _paragraphs(text: str, code: list[str]) -> Iterator[Part]:
 
 def _holds_data(element: Element) -> bool:
     """False for a table that only lays out the page."""
-    cells = list(element.iter(*_CELLS))
+    cells = list(element.iter("td", "th"))
     return (
         len(cells) > 1
-        and next(element.iterdescendants("table", "h1", "h2", "head"), None) is None
+        and next(element.iterdescendants("table", "h1", "h2"), None) is None
         and all(len(_text_of(cell).split()) <= _MAX_CELL_WORDS for cell in cells)
     )
 
@@ -140,16 +203,7 @@ def _text_of(element: Element) -> str:
         if inner is element:
             pieces.append(inner.text or "" if event == "start" else "")
         elif event == "start":
-            pieces += _LINE_BREAK * (inner.tag in _BREAKS), inner.text or ""
+            pieces += _LINE_BREAK * (inner.tag == "br"), inner.text or ""
         else:
             pieces += _LINE_BREAK * (inner.tag in _BLOCKS), inner.tail or ""
     return "".join(pieces)
-
-
-def _key(element: Element) -> str:
-    """Recognises a list after extraction, which forgets the number that it starts at."""
-    return "".join(_text_of(element).split())[:80]
-
-
-def _is_number(text: str) -> bool:
-    return text.isdecimal() and len(text) < 10

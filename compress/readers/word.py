@@ -15,7 +15,7 @@ from lxml import etree
 
 from ..document import BlockKind, Document
 from ..errors import DropleafError
-from .assembly import Part, assemble, prose, table
+from .assembly import Part, assemble, prose, spell, table
 from .items import ReadOptions
 
 Element = Any  # lxml carries no types
@@ -23,7 +23,7 @@ Element = Any  # lxml carries no types
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _LEFT_OUT = {qn(tag) for tag in ("w:del", "w:moveFrom", "w:drawing", "w:pict", "w:pPr", "w:rPr")}
 _CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_STYLES = {"lowerLetter": "a", "upperLetter": "A", "lowerRoman": "i", "upperRoman": "I"}
 
 
 def read(data: bytes, options: ReadOptions) -> Document:
@@ -45,7 +45,8 @@ class _Body:
             link for link in document.part.rels.values() if link.reltype == RELATIONSHIP_TYPE.NUMBERING
         )
         self._numbering = next((link.target_part.element for link in related), etree.Element("none"))
-        self._counts: dict[str, dict[int, int]] = {}
+        self._numbers: dict[str, dict[int, int]] = {}  # the latest at each depth, for each list definition
+        self._begun: set[tuple[str, int]] = set()
 
     def parts(self, parent: Element) -> Iterator[Part]:
         for element in parent:
@@ -81,26 +82,27 @@ class _Body:
         levels = _find(self._numbering, f"w:abstractNum[@w:abstractNumId={int(definition or -1)}]/w:lvl")
         if depth >= len(levels) or _value(levels[depth], "w:numFmt") == "bullet":
             return "- "
-        counts = {level: n for level, n in self._counts.get(list_id, {}).items() if level <= depth}
-        self._counts[list_id] = counts | {depth: counts.get(depth, 0) + 1}
+        # Lists that share a definition count on from each other, unless one says where it starts.
+        numbers = {level: n for level, n in self._numbers.get(definition, {}).items() if level <= depth}
+        override = f"w:num[@w:numId={list_id}]/w:lvlOverride[@w:ilvl={depth}]/w:startOverride"
+        if (list_id, depth) not in self._begun and (restart := _value(self._numbering, override)):
+            numbers[depth] = int(restart)
+        else:
+            numbers[depth] = numbers[depth] + 1 if depth in numbers else _start(levels[depth])
+        self._begun.add((list_id, depth))
+        self._numbers[definition] = numbers
 
         def number(placeholder: re.Match[str]) -> str:
             level = min(int(placeholder[1]) - 1, depth)
-            value = int(_value(levels[level], "w:start") or 1) + self._counts[list_id].get(level, 1) - 1
-            return _spell(value, _value(levels[level], "w:numFmt"))
+            style = _STYLES.get(_value(levels[level], "w:numFmt"), "1")
+            return spell(numbers.get(level, _start(levels[level])), style)
 
         marker = re.sub(r"%([1-9])", number, _value(levels[depth], "w:lvlText")).strip()
         return f"{marker} " if marker else ""
 
 
-def _spell(number: int, style: str) -> str:
-    if style.endswith("Letter") and 0 < number <= 26:
-        spelled = chr(ord("a") + number - 1)
-    elif style.endswith("Roman") and 0 < number < 40:
-        spelled = "x" * (number // 10) + _ROMAN[number % 10]
-    else:
-        spelled = str(number)
-    return spelled.upper() if style.startswith("upper") else spelled
+def _start(level: Element) -> int:
+    return int(_value(level, "w:start") or 1)
 
 
 def _text_of(element: Element) -> str:

@@ -11,12 +11,13 @@ from fpdf import FPDF
 from PIL import Image
 from promises import EXAMPLES
 
-from dropleaf.compress.readers import ReadOptions, web_page
+from dropleaf.compress.readers import ReadOptions, web_page, word
+from dropleaf.compress.readers.plain import read_text
 
 ARTICLE = (EXAMPLES / "harbour.txt").read_text(encoding="utf-8").strip()
 TITLE, *PARAGRAPHS = ARTICLE.split("\n\n")
 
-LINKS = "".join(f'<li><a href="/{n}">Another story, number {n}</a></li>' for n in range(9))
+LINKS = "".join(f'<li><a href="/{n}">Another story, number {n}</a> 2 May</li>' for n in range(9))
 SITE = f"""<!doctype html><html><head><title>News</title><style>p {{ color: red }}</style></head><body>
 <nav><ul>{LINKS}</ul></nav><div class="sidebar"><ul>{LINKS}</ul></div>
 <article>CONTENT<script>track("reader")</script></article>
@@ -43,12 +44,35 @@ STRUCTURE_TEXT = (
         (STRUCTURE, STRUCTURE_TEXT),
         (f"<table><tr><td>{HTML}</td><td></td></tr></table>", ARTICLE),
         ('<?xml version="1.0" encoding="utf-8"?><p>Café<br>It is<br>open.</p>', "Café\n\nIt is open."),
+        (f"<title>News</title><article>{HTML}</article>", ARTICLE),
         ("<nav>Home</nav><script>draw()</script>", "skipped: empty"),
         ("<!-- nothing -->", "skipped: empty"),
     ],
-    ids=["article", "structure", "short", "fragment", "layout table", "xhtml", "no article", "comment"],
+    ids=[
+        "article",
+        "structure",
+        "short",
+        "fragment",
+        "layout table",
+        "xhtml",
+        "no body",
+        "no article",
+        "comment",
+    ],
 )
 def test_html(read, page, expected):
+    assert read("a.html", page) == {"a.html": expected}
+
+
+def test_html_that_a_converter_wrote_keeps_its_structure_and_loses_its_marks(read):
+    """With no <article>, trafilatura's own text has neither the headings nor the lists."""
+    page = (
+        f'<body><header><h1>{TITLE}</h1></header><h1>Plan<a href="#plan">¶</a></h1>'
+        + "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
+        + f'<h3>Share</h3><ul>{LINKS}</ul><ol type="a"><li>Sign.<a href="#fn1"><sup>1</sup></a></li></ol>'
+        + f"<div>{STRUCTURE}</div><h3>More stories</h3><ul>{LINKS}</ul>"
+    )
+    expected = "\n\n".join([TITLE, "Plan", *PARAGRAPHS, "a. Sign.", STRUCTURE_TEXT])
     assert read("a.html", page) == {"a.html": expected}
 
 
@@ -85,6 +109,26 @@ def test_word(read):
     assert read("a.docx", saved(document)) == {
         "a.docx": f"{ARTICLE}\n\n1. Sign\n2. Wait\n- ink\n\n|  | 41.5 |\n\nIt is shut."
     }
+
+
+def test_word_lists_count_on_unless_they_restart(read):
+    document = docx.Document()
+    numbering = document.part.numbering_part.element
+    lists = [numbering.add_num(7) for _ in range(3)]  # the definition of "List Number"
+    lists[2].add_lvlOverride(0).add_startOverride(5)
+    for index in (0, 1, 2, 2, 0):
+        paragraph = document.add_paragraph("Go")._p
+        paragraph.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = lists[index].numId
+    assert read("a.docx", saved(document)) == {"a.docx": "1. Go\n2. Go\n5. Go\n6. Go\n7. Go"}
+
+
+def test_a_heading_with_no_style_is_still_a_heading():
+    document = docx.Document()
+    for paragraph in (TITLE, PARAGRAPHS[0], "The board"):
+        document.add_paragraph(paragraph)
+    found = word.read(saved(document), ReadOptions())
+    assert found == read_text(found.text)
+    assert [block.kind for block in found.blocks] == ["heading", "paragraph", "paragraph"]
 
 
 def test_word_files_that_cannot_be_read(read):
@@ -144,6 +188,41 @@ def test_pdf_structure(read):
         "It was replaced. The well-known beams were replaced too.\n\n1. Sign the register\n2. Collect a radio"
         "\n\nif a < b:\n    c()\nCoast 18.9\nMarsh 63.2"
     )
+
+
+def test_pdf_hyphens_go_only_where_the_halves_make_a_word(read):
+    report = new_report()
+    report.header = report.footer = lambda: None
+    report.paragraph("In Febru-\nary the har-\nbour held a three-\nhour re-\ncreation, a true re-creation.")
+    assert read("a.pdf", bytes(report.output()))["a.pdf"].endswith(
+        "In February the harbour held a three-hour re-creation, a true re-creation."
+    )
+
+
+def test_pdf_raised_numbers_footnotes_and_running_heads_stay_out_of_sentences(read):
+    report = FPDF(format=(148, 210))
+    report.set_font("Times")
+    for head, body, note in (
+        ("Piers", "It is shut.<sup>1</sup> Some 10<sup>6</sup> worms ate the", "<sup>1</sup> Since May."),
+        ("Worms", "piles, and gave off CO<sub>2</sub> as they did.", ""),
+    ):
+        report.add_page()
+        report.text(10, 8, f"{head} {report.page_no() + 40}")
+        report.write_html(body)
+        report.set_y(170)
+        report.write_html(note)
+    assert read("a.pdf", bytes(report.output()))["a.pdf"] == (
+        "It is shut. Some 10^6 worms ate the piles, and gave off CO2 as they did.\n\n1 Since May."
+    )
+
+
+def test_pdf_spaces_made_by_spreading_letters(read):
+    report = FPDF()
+    report.add_page()
+    report.set_font("Times", size=10)
+    report.text(10, 20, "W")
+    report._out("BT 37.8 785.2 Td 3 Tc (eh) Tj 0 Tc 12.5 0 Td (ave time.) Tj ET")
+    assert read("a.pdf", bytes(report.output())) == {"a.pdf": "We have time."}
 
 
 def test_pdfs_that_cannot_be_read(read):

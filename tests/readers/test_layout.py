@@ -34,6 +34,7 @@ def outline(document):
         ("```\n\nIt never closes.", ["h:|```", "p:|It never closes."]),
         ("Rain:\na | b\n--|--\n1 | 2\nDry.", ["p:|Rain:", "v:|a | b\n--|--\n1 | 2", "p:|Dry."]),
         ("Coast\t18.9\nMarsh\t63.2", ["v:|Coast\t18.9\nMarsh\t63.2"]),
+        ("Site   May\n-----  ---\nCoast   18", ["v:|Site   May\n-----  ---\nCoast   18"]),
         ("> It was\n> late.\nI know.", ["v:|> It was\n> late.", "p:|I know."]),
     ],
 )
