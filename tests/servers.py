@@ -1,4 +1,4 @@
-"""Real servers for the tests: shared ones that `.ci/servers` starts, and private ones that a test may kill."""
+"""Real servers: shared ones that `.ci/servers` starts, and private ones that a test may kill."""
 
 import os
 import secrets
@@ -146,7 +146,7 @@ class PrivatePostgresql(PrivateServer):
             (self.folder / "password").write_text(self.password)
             setup = "data -U tester --pwfile password -A scram-sha-256 -E UTF8 --no-locale --no-sync"
             subprocess.run([programs / "initdb", *setup.split()], check=True, **options)
-        flags = f"-D data -h 127.0.0.1 -p {self.port} -k {self.folder} -c fsync=off"
+        flags = f"-D data -h 127.0.0.1 -p {self.port} -k {self.folder}"
         return subprocess.Popen([programs / "postgres", *flags.split()], **options)
 
     def kill(self):

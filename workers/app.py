@@ -19,11 +19,12 @@ from dropleaf.schema.migrate import create_if_empty
 
 from . import transport
 from .broker import CONNECT_SECONDS, describe_broker
+from .catalogue import ModelUnavailable
 from .feeder import Feeder, task_ended
 from .messages import task_name
 from .process import main_database, settings
 from .settings import Stage
-from .supervisor import Supervisor
+from .supervisor import Supervisor, stop_worker
 from .tasks import run_jobs
 
 RECYCLE_KILOBYTES = 2**20  # a process that grew this large on a long document is replaced
@@ -45,6 +46,8 @@ class SupervisedRequest(Request):  # type: ignore[misc]
             cause = re.search(r"SIG\w+|exitcode -?\d+", str(error))
             supervisor.crashed(self.id, cause[0] if cause else str(error))
             return_ok = True  # spares the log a traceback of Celery's own code
+        elif isinstance(error, ModelUnavailable):
+            stop_worker(error)
         return super().on_failure(exc_info, send_failed_event, return_ok)
 
     def acknowledge(self) -> None:
@@ -89,7 +92,8 @@ def _add_task(app: Any, stage: Stage) -> None:
     def task(self: Any, model_id: int, job_ids: list[int]) -> None:
         run_jobs(stage, self.request.id, model_id, job_ids)
 
-    app.task(task, name=task_name(stage), bind=True, shared=False, lazy=False, Request=SupervisedRequest)
+    options = {"bind": True, "shared": False, "lazy": False, "throws": (ModelUnavailable,)}
+    app.task(task, name=task_name(stage), Request=SupervisedRequest, **options)
 
 
 def _create_app() -> Any:

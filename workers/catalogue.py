@@ -32,14 +32,14 @@ class Model:
             with suppress(DropleafError, OSError):
                 if (found := model_version(Options(model=place))) == self.version:
                     return place
-        raise ModelMismatch(
+        raise ModelUnavailable(
             f"documents wait for model {self.name} at version {self.version}, and this worker has {found}; "
-            "it takes none of them. Install that version, or submit them again with this one"
+            "it takes none of them. Restart it with that version, or submit them again with this one"
         )
 
 
-class ModelMismatch(DropleafError):
-    """This machine lacks the weights that the documents were submitted for."""
+class ModelUnavailable(DropleafError):
+    """This machine lacks the weights that the documents were submitted for, or cannot load them."""
 
 
 def locate_model(name: str) -> str:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import time
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +11,7 @@ from celery.utils.dispatch import Signal
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.schema.tallies import count_by_model, unfinished
 
-from .catalogue import Model, ModelMismatch, list_models
+from .catalogue import Model, ModelUnavailable, list_models
 from .dispatch import top_up
 from .leases import recall
 from .messages import Message, Route
@@ -21,7 +20,6 @@ from .settings import Stage
 from .transport import POLL_SECONDS, SCHEME, is_stopping
 
 REFRESH_SECONDS = 1
-RECHECK_SECONDS = 15
 
 logger = logging.getLogger(__name__)
 
@@ -46,9 +44,7 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
         self._timers: list[Any] = []
         self._producer: Any = None
         self._messages_may_be_lost = False
-        self._checked: dict[int, tuple[float, str | None]] = {}
-        self._first_model_at: dict[str, Model] = {}
-        self._warned: set[int] = set()
+        self._refused: set[int] = set()
         task_ended.connect(self.supply)
 
     def start(self, consumer: Any) -> None:
@@ -116,32 +112,19 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
             models, counts = main_database().read(lambda link: (list_models(link), count_by_model(link)))
         except DatabaseError:
             return
-        wanted = set()
         for model in models.values():
-            waiting = model.id in counts and unfinished(counts[model.id]) > 0
-            if not waiting and model.id not in self._checked:
-                continue
-            if (objection := self._objection(model)) is None:
-                wanted |= {Route(stage, model.id, model.token) for stage in self.stages}
-            elif waiting and model.id not in self._warned:
-                logger.error("%s", objection)
-                self._warned.add(model.id)
-        for route in wanted - self.routes:
-            self.consumer.add_task_queue(route.queue)
-        for route in self.routes - wanted:
-            self.consumer.cancel_task_queue(route.queue)
-        self.routes = wanted
+            if model.id in counts and unfinished(counts[model.id]) and self._can_serve(model):
+                for route in {Route(stage, model.id, model.token) for stage in self.stages} - self.routes:
+                    self.consumer.add_task_queue(route.queue)
+                    self.routes.add(route)
 
-    def _objection(self, model: Model) -> str | None:
-        """Why this worker must not serve `model`. Files can change under a worker, so it looks again."""
-        expires, objection = self._checked.get(model.id, (0, None))
-        if time.monotonic() >= expires:
-            try:
-                first = self._first_model_at.setdefault(model.locate(), model)
-                objection = None
-                if first.version != model.version:  # the pool still holds the old weights
-                    objection = f"model {model.name} has changed on disk; restart this worker to serve it"
-            except ModelMismatch as mismatch:
-                objection = str(mismatch)
-            self._checked[model.id] = time.monotonic() + RECHECK_SECONDS, objection
-        return objection
+    def _can_serve(self, model: Model) -> bool:
+        """Asked again and again, since a missing folder may yet be mounted; it objects only once."""
+        try:
+            model.locate()
+        except ModelUnavailable as objection:
+            if model.id not in self._refused:
+                logger.error("%s", objection)
+                self._refused.add(model.id)
+            return False
+        return True

@@ -14,6 +14,7 @@ from contextlib import suppress
 import psutil
 from celery.worker import state
 
+from dropleaf.compress.errors import DropleafError
 from dropleaf.schema import upkeep
 from dropleaf.schema.errors import DatabaseError, DatabaseUnavailable
 from dropleaf.schema.migrate import require_current
@@ -21,12 +22,21 @@ from dropleaf.schema.tallies import count_by_model, fold, total, unfinished
 
 from . import leases
 from .process import has_exited, main_database, process_status, settings, worker_name
+from .transport import is_stopping
 
 TICK_SECONDS = 0.25
 ROUNDS_PER_LEASE = 6
 MEGABYTE = 2**20
 
 logger = logging.getLogger(__name__)
+
+
+def stop_worker(error: Exception) -> None:
+    """Drain, and exit with status 1."""
+    if not is_stopping():
+        foreseen = isinstance(error, DatabaseError | DropleafError)
+        logger.error("%s; this worker stops", error, exc_info=None if foreseen else error)
+        state.should_stop = 1
 
 
 class Supervisor:
@@ -75,6 +85,8 @@ class Supervisor:
             del self._running[pid]
 
     def crashed(self, message_id: str, cause: str) -> None:
+        if is_stopping():
+            return  # the signal reached the pool too; its jobs are handed back and lose no attempt
         if message_id in self._over_memory:
             self._over_memory.discard(message_id)
             reason = f"over the memory limit of {settings().memory_limit} MB (DROPLEAF_MEMORY_LIMIT)"
@@ -112,8 +124,7 @@ class Supervisor:
                 logger.warning("%s; still trying", error)
             self._in_outage = True
         except Exception as error:  # above all, a schema that was upgraded under this worker
-            logger.error("%s; this worker stops", error, exc_info=not isinstance(error, DatabaseError))
-            state.should_stop = 1
+            stop_worker(error)
 
     def _round(self) -> None:
         database, lease = main_database(), settings().lease

@@ -5,7 +5,7 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 
 from dropleaf.compress.errors import DocumentSkipped, DropleafError
 from dropleaf.compress.options import Options
@@ -13,7 +13,7 @@ from dropleaf.compress.stages import Stages
 from dropleaf.schema.errors import DatabaseUnavailable
 from dropleaf.schema.tables import Status
 
-from .catalogue import Model, ModelMismatch, list_models
+from .catalogue import Model, ModelUnavailable, list_models
 from .jobs import Analysed, Faulted, Job, Outcome, Refused, claim, finish
 from .leases import fail_message
 from .messages import Message, Route
@@ -29,33 +29,40 @@ logger = logging.getLogger(__name__)
 
 def run_jobs(stage: Stage, message_id: str, model_id: int, job_ids: list[int]) -> None:
     try:
-        try:
-            _run_jobs(stage, message_id, model_id, job_ids)
-        except (DatabaseUnavailable, ModelMismatch):
-            raise
-        except Exception as error:
-            pool_database().write(fail_message, message_id, _report(error))
-    except (DatabaseUnavailable, ModelMismatch) as error:
+        # Loading comes before the claim, so that stopping a worker as it starts costs no job an attempt.
+        model, place = _load_model(model_id)
+        _run_message(Message(message_id, Route(stage, model.id, model.token), job_ids), model, place)
+    except DatabaseUnavailable as error:
         logger.warning("%s", error)  # the jobs come back when they are overdue
 
 
-def _run_jobs(stage: Stage, message_id: str, model_id: int, job_ids: list[int]) -> None:
-    # Loading comes before the claim, so that stopping a worker as it starts costs no job an attempt.
-    model, place = _load_model(model_id)
-    message = Message(message_id, Route(stage, model.id, model.token), job_ids)
+def _run_message(message: Message, model: Model, place: str) -> None:
     database = pool_database()
-    if claimed := database.write(claim, message, worker_name(os.getppid()), settings().lease):
-        outcomes = [(job, _attempt(stage, job, model, place)) for job in claimed]
-        database.write(finish, message, outcomes)
+    try:
+        if claimed := database.write(claim, message, worker_name(os.getppid()), settings().lease):
+            outcomes = [(job, _attempt(message.route.stage, job, model, place)) for job in claimed]
+            database.write(finish, message, outcomes)
+    except DatabaseUnavailable:
+        raise
+    except Exception as error:
+        database.write(fail_message, message.id, _report(error))
 
 
 @cache
 def _load_model(model_id: int) -> tuple[Model, str]:
     model = pool_database().read(list_models)[model_id]
     place = model.locate()
-    with _deadline(max(WARM_UP_SECONDS, settings().time_limit)):
-        Stages(Options(model=place)).warm_up()
+    try:
+        with _deadline(max(WARM_UP_SECONDS, settings().time_limit)):
+            _stages(Options(model=place)).warm_up()
+    except Exception as error:  # this machine's fault, for which no document should fail
+        raise ModelUnavailable(f"cannot load model {model.name}: {error}") from None
     return model, place
+
+
+@lru_cache(maxsize=8)
+def _stages(options: Options) -> Stages:
+    return Stages(options)
 
 
 def _attempt(stage: Stage, job: Job, model: Model, place: str) -> Outcome:
@@ -69,7 +76,7 @@ def _attempt(stage: Stage, job: Job, model: Model, place: str) -> Outcome:
 
 
 def _compute(stage: Stage, job: Job, model: Model, recipe: Recipe) -> Outcome:
-    stages = Stages(recipe.options)
+    stages = _stages(recipe.options)
     if stage is Stage.SYNTAX:
         return stages.syntax(job.parses[0])
     document = load_document(job.text, job.layout)
