@@ -171,7 +171,8 @@ def trace(
             if passage == NONE:
                 continue
             node, length, gap = current[passage, 0], current[passage, 1], 0
-            if node != NONE and (before := _kept_neighbour(current, passage, -1)) != NONE:
+            before = _kept_neighbour(current, passage, -1) if node != NONE else NONE
+            if before != NONE:
                 gap = 1 + int(lines[passage] > lines[before]) + int(paragraphs[passage] > paragraphs[before])
             run = open_runs[passage]
             if run[0] != node or run[1] != length or run[2] != gap:
