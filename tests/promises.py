@@ -1,5 +1,7 @@
 """What holds for every document and every compression, whatever the model."""
 
+import re
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,38 +13,14 @@ from dropleaf.compress.document import BlockKind, Document
 CASES = Path(__file__).parent / "cases"
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
-_FRAGMENTS = [
-    *(
-        "The pier will close",
-        "the board said",
-        "not",
-        "didn't",
-        "3.75",
-        "$1,250",
-        "Dr.",
-        "which is old",
-        "It",
-    ),
-    *(
-        " ",
-        " ",
-        ". ",
-        ", ",
-        "\n",
-        "\n\n",
-        "\r\n",
-        "\r",
-        "\t",
-        "    ",
-        "\xa0",
-        "\x0c",
-        "\x1c",
-        "\x85",
-        "\u2028",
-    ),
-    *("- ", "1. ", "# ", "> ", "• ", "```", "`", "|", "---", "===", "*", "**", "_", "[a](b)", "<b>", "</b>"),
-    *('"', "“", "”", "(", ")", "[", "]", ":", "…", "-", "\ufeff", "\u200b", "\0", "\ud800", "👩‍🍳", "ß", "İ"),
-]
+# A run of letters, a contraction, a number.
+_UNCUT = re.compile(r"[^\W\d_]+(?:['’](?:t|s|re|ve|ll|d|m)\b)?|[0-9]+(?:[.,][0-9]+)*")
+_ENGLISH = ["The pier will close", "the board said", "which is old", "It", "not", "didn't", "3.75", "$1,250"]
+_SPACES = [" ", " ", "\n", "\n\n", "\r\n", "\r", "\t", "    ", "\xa0", "\x0c", "\x1c", "\x85", "\u2028"]
+_LAYOUT = ["- ", "1. ", "# ", "> ", "• ", "```", "`", "|", "---", "===", "*", "**", "_", "[a](b)", "<b>"]
+_MARKS = [". ", ", ", "Dr.", '"', "“", "”", "(", ")", "[", "]", ":", "…", "-", "</b>"]
+_ODD = ["\ufeff", "\u200b", "\0", "\ud800", "👩‍🍳", "ß", "İ"]
+_FRAGMENTS = _ENGLISH + _SPACES + _LAYOUT + _MARKS + _ODD
 # Any Unicode at all, mixed with pieces of English and of layout so that every stage has work to do.
 ANY_TEXT = strategies.lists(
     strategies.sampled_from(_FRAGMENTS) | strategies.text(max_size=6), min_size=1, max_size=40
@@ -72,8 +50,12 @@ def check_result(source: str, result: Result) -> None:
     assert edges == sorted(edges)
     assert all(start < end for start, end in result.spans)
     assert _letters(result.text) == _letters("".join(source[start:end] for start, end in result.spans))
-    for edge in edges[1:-1]:
-        assert not (0 < edge < len(source) and source[edge - 1].isalpha() and source[edge].isalpha())
+    assert _uncuttable(source).isdisjoint(edges), result.text
+
+
+@lru_cache(maxsize=1)
+def _uncuttable(source: str) -> set[int]:
+    return {at for whole in _UNCUT.finditer(source) for at in range(whole.start() + 1, whole.end())}
 
 
 def _letters(text: str) -> str:

@@ -58,7 +58,8 @@ def main() -> None:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             tell(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not error.filename:  # standard output may be at fault, and would fail again at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
 
 
