@@ -1,22 +1,25 @@
 """The stages, in order: discourse, syntax, forest, decoder, length chooser."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .analysis import Analysis, Annotations, Discourse
-from .arrays import Ints, ints
+from .arrays import Flags, ints
 from .discourse.parser import edu_inputs
 from .discourse.segmenter import segment, segment_as_given
 from .discourse.tree import GivenTree
 from .document import Document
 from .ds_tree import build_ds_tree
+from .encoder.encoder import Encoding
 from .errors import DropleafError, UsageError
 from .models.bundle import Bundle, load_bundle
 from .models.classic import classic_forest
+from .models.default import Reading, default_forest
 from .models.manifest import model_folder, read_manifest
+from .models.scored import ScoredForest
 from .models.terms import required_tokens
 from .options import Options, Unit
 from .readers.language import require_english
@@ -24,16 +27,8 @@ from .render import Renderer
 from .result import RUN, Compressions, Result, Variant
 from .search import length_chooser
 from .search.decoder import Chart
-from .search.forest import Forest
 from .syntax.parser import Syntax, SyntaxPart, divide
-from .text.tokens import read_tokens
-
-
-@dataclass(frozen=True)
-class ScoredForest:
-    forest: Forest
-    renderer: Renderer
-    kept_terms: tuple[str, ...]
+from .text.tokens import Tokens, read_tokens
 
 
 class Pipeline:
@@ -43,6 +38,8 @@ class Pipeline:
         self.options = options
         self._given_bundle = bundle
         self._classic = options.model == "classic"
+        if self._classic and options.focus:
+            raise UsageError("the classic model cannot focus: use the default model")
         self.unit: Unit = options.unit or ("edu" if self._classic else "sentence")
 
     @cached_property
@@ -54,6 +51,9 @@ class Pipeline:
         require_english(document)
         tokens = read_tokens(document)
         encoding = self.bundle.encoder.encode(tokens)
+        return self.parse_encoded(document, tokens, encoding, given), encoding.syntax
+
+    def parse_encoded(self, document: Document, tokens: Tokens, encoding: Encoding, given: GivenTree | None = None) -> Discourse:
         if given is None:
             segments = segment(tokens, encoding)
             tree = self.bundle.discourse_parser.parse(
@@ -64,7 +64,7 @@ class Pipeline:
             segments, tree = segment_as_given(tokens, encoding, given)
         salience = np.einsum("tw,pw->tp", encoding.vectors, self.bundle.salience_probes)
         annotations = Annotations(encoding.tags, encoding.entities, encoding.signals, salience)
-        return Discourse(tokens, annotations, segments, tree), encoding.syntax
+        return Discourse(tokens, annotations, segments, tree)
 
     def syntax_parts(self, discourse: Discourse, features: NDArray[np.int8], edus_per_part: int) -> list[SyntaxPart]:
         segments = discourse.segments
@@ -78,48 +78,60 @@ class Pipeline:
         return Analysis(document, discourse, Syntax.join(parts), self.unit, self.bundle.labels)
 
     def analyse(self, document: Document, tree: GivenTree | None = None) -> Analysis:
-        discourse, features = self.parse_discourse(document, tree)
+        return self.complete(document, *self.parse_discourse(document, tree))
+
+    def complete(self, document: Document, discourse: Discourse, features: NDArray[np.int8]) -> Analysis:
         parts = self.syntax_parts(discourse, features, len(discourse.tokens))
         return self.join(document, discourse, [self.parse_syntax(part) for part in parts])
 
     def forest(self, analysis: Analysis) -> ScoredForest:
+        if not self._classic:
+            return default_forest(Reading(analysis, self.bundle), self.options, self.bundle.tuning.weights)
         bundle, tokens, bounds = self.bundle, analysis.tokens, analysis.sentence_bounds
         renderer = Renderer(analysis.document, tokens, analysis.marks, bounds, bounds)
         required, present = required_tokens(analysis.document.text, tokens, self.options.keep, None)
         tree, words = build_ds_tree(analysis, bundle.grammar.numbers), bundle.bigram.numbers(tokens.lower)
-        forest = classic_forest(tree, words, analysis.marks.bonded, required, renderer, bundle.grammar, bundle.bigram)
+        forest = classic_forest(tree, words, analysis.marks, required, renderer, bundle.grammar, bundle.bigram)
         return ScoredForest(forest, renderer, present)
 
     def decode(self, analysis: Analysis) -> Compressions:
         return self.search(analysis, self.forest(analysis))
 
-    def _choose(self, chart: Chart, source_words: int) -> tuple[Ints, int]:
-        """The lengths to offer short of the whole, and the summary's."""
-        shorter = chart.lengths < source_words
-        if not shorter.any():
-            return chart.lengths[shorter], source_words
-        return chart.lengths[shorter], length_chooser.paper_choice(chart.lengths[shorter], chart.scores[shorter])
-
     def search(self, analysis: Analysis, scored: ScoredForest) -> Compressions:
         text = analysis.document.text
         source_words = len(text.split())
         chart = Chart(scored.forest, scored.renderer)
-        lengths, chosen = self._choose(chart, source_words)
-        variants, runs = chart.runs(lengths)
+        shorter = chart.lengths < source_words
+        variants, runs = chart.runs(chart.lengths[shorter])
         # The full length is the source itself, with none of the repairs that a cut allows.
         whole = np.array([(0, len(variants), 0, source_words, source_words)], RUN)
         longest = int(chart.lengths[-1])
-        return Compressions(
+        compressions = Compressions(
             source_words,
-            ints(np.append(lengths, source_words)),
-            np.append(chart.scores[np.searchsorted(chart.lengths, lengths)], chart.scores[-1]),
-            chosen,
+            ints(np.append(chart.lengths[shorter], source_words)),
+            np.append(chart.scores[shorter], chart.scores[-1]),
+            source_words,
             [*variants, Variant(text, ((0, len(text)),))],
             np.concatenate([whole, runs]),
             lambda words: chart.components(words if words < source_words else longest),
             self._notes(analysis, scored),
             scored.kept_terms,
         )
+        if len(compressions) == 1:
+            return compressions
+        if scored.last_resorts is None:
+            chosen = length_chooser.paper_choice(compressions.lengths[:-1], compressions.log_probs[:-1])
+            return replace(compressions, chosen=chosen)
+        return self._cleanest(compressions, length_chooser.without_filler(compressions, scored.last_resorts))
+
+    def _cleanest(self, compressions: Compressions, acceptable: Flags) -> Compressions:
+        indices = np.flatnonzero(acceptable)
+        lengths, tuning = compressions.lengths[indices], self.bundle.tuning
+        strains = length_chooser.strain(lengths, compressions.log_probs[indices])
+        offered = length_chooser.unpadded(lengths, strains, compressions.source_words)
+        target = tuning.summary_scale * compressions.source_words**tuning.summary_exponent
+        chosen = length_chooser.calibrated_choice(lengths[offered], strains[offered], target)
+        return replace(compressions.at(indices[offered]), chosen=chosen)
 
     def _notes(self, analysis: Analysis, scored: ScoredForest) -> tuple[str, ...]:
         notes = [f"the term {term!r} does not occur in the text" for term in self.options.keep if term not in scored.kept_terms]

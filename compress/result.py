@@ -90,10 +90,13 @@ class Compressions(Sequence[Result]):
         return self.within(self.chosen)
 
     def only(self, budgets: Iterable[int]) -> "Compressions":
-        """Just the chosen length and the longest within each budget, with the runs and variants they use."""
+        """Just the chosen length and the longest within each budget."""
         limits = [min(budget, self.source_words) for budget in (*budgets, self.chosen)]
         indices = np.unique(np.searchsorted(self.lengths, limits, "right") - 1)
-        indices = indices[indices >= 0]
+        return self.at(indices[indices >= 0])
+
+    def at(self, indices: NDArray[np.intp]) -> "Compressions":
+        """Some of the lengths, with only the runs and variants that they use."""
         lengths = self.lengths[indices]
         first = np.searchsorted(lengths, self.runs["shortest"])
         runs = self.runs[first < np.searchsorted(lengths, self.runs["longest"], "right")]

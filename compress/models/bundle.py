@@ -1,6 +1,7 @@
 """A model folder's parts, each loaded when first used."""
 
 import json
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,15 @@ from ..encoder.pieces import Embeddings
 from ..syntax.parser import SyntaxParser
 from .bigram import Bigram
 from .grammar import Grammar
+from .importance import Perceptron
 from .manifest import read_manifest
+
+
+@dataclass(frozen=True)
+class Tuning:
+    weights: dict[str, float]  # of the default model's terms
+    summary_scale: float  # the summary of n words has about scale * n ** exponent
+    summary_exponent: float
 
 
 class Bundle:
@@ -51,6 +60,18 @@ class Bundle:
         """[probe, WIDTH]: what the encoder's vectors say of a word's place in a summary."""
         probes: Singles = np.load(self.folder / "salience.npy")
         return probes
+
+    @cached_property
+    def word_importance(self) -> Perceptron:
+        return Perceptron(**self.arrays("word_importance"))
+
+    @cached_property
+    def sentence_importance(self) -> Perceptron:
+        return Perceptron(**self.arrays("sentence_importance"))
+
+    @cached_property
+    def tuning(self) -> Tuning:
+        return Tuning(**json.loads((self.folder / "tuning.json").read_bytes()))
 
     @cached_property
     def bigram(self) -> Bigram:

@@ -9,6 +9,7 @@ from ..ds_tree import DSTree
 from ..render import Renderer
 from ..search.forest import NONE, Forest, ForestBuilder
 from ..search.lattice import Arcs, add_lattices, lawful
+from ..text.marks import Marks
 from . import classic_kernels as kernels
 from .bigram import BOUNDARY, Bigram
 from .grammar import Grammar
@@ -64,7 +65,7 @@ def _add_discourse_node(
 
 
 def classic_forest(
-    tree: DSTree, words: Ints, bonded: Flags, required: Flags, renderer: Renderer, grammar: Grammar, bigram: Bigram
+    tree: DSTree, words: Ints, marks: Marks, required: Flags, renderer: Renderer, grammar: Grammar, bigram: Bigram
 ) -> Forest:
     """`words` are the tokens' numbers in the bigram model. The renderer's passages are the sentences."""
     bounds = renderer.passage_bounds
@@ -77,8 +78,11 @@ def classic_forest(
     terms[:, kernels.BIGRAM] = bigram.log_probs(with_boundary[rows[:, 1]], with_boundary[rows[:, 2]])
     arcs = Arcs(rows[:, 0], rows[:, 1], rows[:, 2], np.full(len(rows), NONE, np.int32), terms)
 
+    # Punctuation is repaired at a cut: none that hangs on a word opens a sentence.
+    arcs = arcs.where((arcs.before != NONE) | ~marks.glues_left[arcs.after] | np.isin(arcs.after, bounds))
+
     builder = ForestBuilder(TERMS)
-    exits = add_lattices(builder, lawful(arcs, renderer, bonded, required), renderer)
+    exits = add_lattices(builder, lawful(arcs, renderer, marks.bonded, required), renderer)
     built = dict(zip(roots.tolist(), exits[:, 0].tolist(), strict=True))
     required_before = np.concatenate(([0], np.cumsum(required)))
     needed = (required_before[tree.ends] > required_before[tree.starts]).tolist()

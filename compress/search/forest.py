@@ -54,14 +54,6 @@ class ForestBuilder:
             self._single_terms.append(self._no_terms if terms is None else terms)
         return head
 
-    def product(self, nodes: Sequence[int]) -> int:
-        """All of the nodes together. Joining them in a balanced way keeps the chart at n log n."""
-        level = list(nodes)
-        while len(level) > 1:
-            joined = [self.choice((left, right, None)) for left, right in zip(level[::2], level[1::2], strict=False)]
-            level = joined + level[2 * len(joined) :]
-        return level[0] if level else NONE
-
     def finish(self, root: int, terms: Sequence[float] | None = None) -> Forest:
         self.choice((root, NONE, terms))
         singles = np.tile(ints([0, 0, 0, 0, NONE, NONE]), (len(self._single_edges), 1))

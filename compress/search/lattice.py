@@ -59,7 +59,7 @@ def add_lattices(builder: ForestBuilder, arcs: Arcs, renderer: Renderer, watched
     size, count = int(bounds[-1]), len(bounds) - 1
     first = builder.nodes(2 * (size + count))
     exits = ints(first + 2 * size + np.arange(2 * count)).reshape(count, 2)
-    builder.complete_passages(exits.ravel(), ints(np.arange(2 * count) // 2))
+    builder.complete_passages(exits.flatten(), ints(np.arange(2 * count) // 2))
 
     opens, closes, marked = arcs.before == NONE, arcs.after == NONE, arcs.mark != NONE
     spaces = renderer.space_between(np.where(marked, arcs.mark, arcs.before), arcs.after).astype(np.int32)

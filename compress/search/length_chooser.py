@@ -4,10 +4,13 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..compiled import kernel
+from ..result import Compressions
 
 PAPER_EXPONENT = 1.2
 _BUDGET_USE = 0.8
-_MOST_WITHHELD = 0.06
+_LEAST_OFFERED = 0.91
+_SHORT_TEXT = 100
+_TOLERATED_STRAIN = 1.0
 _SUMMARY_RANGE = 1.25
 
 
@@ -36,22 +39,32 @@ def strain(lengths: Ints, scores: Floats) -> Floats:
     return result
 
 
-def unpadded(lengths: Ints, strains: Floats, tolerated: float, intolerable: float) -> Flags:
-    """Withholds the lengths that only padding reaches, so that a budget gets a cleaner, shorter text.
+def without_filler(compressions: Compressions, last_resorts: Flags) -> Flags:
+    """Withholds the lengths that take a last resort while a longer compression does without any."""
+    lengths, runs = compressions.lengths, compressions.runs[1:]
+    runs = runs[last_resorts[runs["position"]]]
+    changes = np.bincount(np.searchsorted(lengths, runs["shortest"]), minlength=len(lengths) + 1)
+    changes -= np.bincount(np.searchsorted(lengths, runs["longest"], "right"), minlength=len(lengths) + 1)
+    clean = np.cumsum(changes)[:-2] == 0
+    return np.append(clean | ~np.logical_or.accumulate(clean[::-1])[::-1], True)
 
-    Short of `intolerable` strain, every budget stays 80% used, and few lengths of a long text go.
+
+def unpadded(lengths: Ints, strains: Floats, source_words: int) -> Flags:
+    """Withholds the lengths that padding fills worst, so that a budget gets a cleaner, shorter text.
+
+    Every budget stays 80% used, and few lengths of a long text go.
     """
     offered = np.ones(len(lengths), np.bool_)
-    allowance = max(int(_MOST_WITHHELD * len(lengths)), 8)
-    strained = np.flatnonzero(strains > tolerated)
-    for index in strained[np.argsort(-strains[strained], kind="stable")].tolist():
+    allowance = len(lengths) - _LEAST_OFFERED * source_words if source_words > _SHORT_TEXT else len(lengths)
+    strained = np.flatnonzero(strains[1:-1] > _TOLERATED_STRAIN) + 1
+    # A padded word weighs more in a short text.
+    for index in strained[np.argsort(-strains[strained] / lengths[strained], kind="stable")].tolist():
         below, above = index - 1, index + 1
         while not offered[below]:
             below -= 1
         while not offered[above]:
             above += 1
-        well_used = lengths[below] >= _BUDGET_USE * (lengths[above] - 1)
-        if strains[index] > intolerable or (well_used and allowance > 0):
+        if allowance >= 1 and lengths[below] >= _BUDGET_USE * (lengths[above] - 1):
             offered[index] = False
             allowance -= 1
     return offered

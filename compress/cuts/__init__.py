@@ -1,0 +1,1 @@
+"""What the default model may delete, and what it must keep together."""

@@ -1,0 +1,60 @@
+"""Members of a coordination. "A and B" entails each of them; "A or B" and "A but B" do not reduce to A."""
+
+from collections.abc import Iterator
+
+from ..arrays import Ints
+from . import lexicon, scope
+from .cut import PLAIN, WARY, Cut
+from .parse import AUXILIARIES, SUBJECTS, Parse
+
+_FRAMING = lexicon.REPORTING_VERBS | lexicon.HEDGES | lexicon.CONDITIONS | lexicon.MODALS | {"would", "when"}
+_COLLECTIVE = frozenset(("between", "among", "both", "either", "respectively", "together", "combined"))
+
+
+def _clause_cuts(parse: Parse, levels: Ints, first: int, others: list[int], joiner: str) -> Iterator[Cut]:
+    last = others[-1]
+    independent = all(map(parse.is_independent, (first, *others)))
+    main = parse.functions[first] == "root"
+    safe = (independent and main) or max(levels[last], levels[others[0]]) < scope.FROZEN
+    if not safe or parse.functions[first] not in ("root", "ccomp") or not parse.is_independent(first):
+        return
+    if joiner in ("and", "so", ";") and (independent or parse.has(first, ("obj", "obl", "xcomp", "ccomp", "cop"))):
+        yield Cut(parse.starts[others[0]], parse.ends[last], PLAIN, others[0] if len(others) == 1 else -1)
+        for middle in others[:-1]:
+            yield Cut(parse.starts[middle], parse.ends[middle], PLAIN, middle)
+    # The last clause can stand alone only if nothing in the first frames it.
+    start, resumes = parse.starts[first], parse.starts[last] + (joiner != ";")
+    framed = not _FRAMING.isdisjoint(parse.words[start:resumes]) or parse.has(first, ("ccomp", "parataxis", "advcl"))
+    fronted = any(child < first and parse.functions[child][:3] == "obl" for child in parse.children[first])
+    if main and independent and joiner in ("and", "but") and not framed and not fronted:
+        if parse.ends[last] == parse.ends[first] and parse.words[resumes] not in lexicon.CONNECTIVES:
+            yield Cut(start, resumes, WARY)
+
+
+def _list_cuts(parse: Parse, levels: Ints, first: int, others: list[int], joiner: str) -> Iterator[Cut]:
+    phrase = parse.words[parse.starts[first] : parse.ends[first] + 1]
+    function = parse.functions[first]
+    examples = not {"including", "such", "like"}.isdisjoint(parse.words_of(first, ("case",)))
+    if joiner != "and" or not _COLLECTIVE.isdisjoint(phrase) or (levels[others[0]] != scope.OPEN and not examples):
+        return
+    if function in SUBJECTS or function in ("appos", "compound", "amod", "flat") or parse.has(first, AUXILIARIES):
+        return
+    if examples or (function == "obj" and len(others) > 1):
+        for middle in others[:-1]:
+            yield Cut(parse.starts[middle], parse.ends[middle], PLAIN if examples else WARY, middle)
+
+
+def conjunct_cuts(parse: Parse, levels: Ints) -> Iterator[Cut]:
+    coordinations: dict[int, list[int]] = {}
+    for token, function in enumerate(parse.functions):
+        if function == "conj" or (function == "parataxis" and parse.words[parse.starts[token] - 1] == ";"):
+            coordinations.setdefault(parse.heads[token], []).append(token)
+    for first, others in coordinations.items():
+        if others[0] < first or parse.has(first, ("cc:preconj",)):
+            continue
+        start = parse.starts[others[-1]]
+        joiner = parse.words[start] if parse.has(others[-1], ("cc",)) else parse.words[start - 1]
+        if any(parse.has(middle, ("cc",)) and parse.words[parse.starts[middle]] != joiner for middle in others[:-1]):
+            continue
+        clauses = parse.is_clause(first) and all(map(parse.is_clause, others))
+        yield from (_clause_cuts if clauses else _list_cuts)(parse, levels, first, others, joiner)

@@ -1,0 +1,131 @@
+"""A document's dependency trees in plain lists, which rules read faster than arrays."""
+
+import numpy as np
+
+from ..analysis import Analysis
+from ..arrays import Flags, Ints, ints, owners
+from ..compiled import kernel
+
+SUBJECTS = frozenset(("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "csubj:pass", "csubj:outer", "expl"))
+CLAUSES = frozenset(("root", "ccomp", "advcl", "advcl:relcl", "acl", "acl:relcl", "parataxis", "csubj", "csubj:pass"))
+AUXILIARIES = frozenset(("aux", "aux:pass", "cop"))
+FINITE = frozenset(("VBD", "VBP", "VBZ", "MD"))
+
+
+@kernel
+def _extents(heads: Ints, counts: Flags) -> tuple[Ints, Ints]:
+    starts, ends = np.arange(len(heads), dtype=np.int32), np.arange(1, len(heads) + 1, dtype=np.int32)
+    for token in np.flatnonzero(counts):
+        ancestor = token
+        while heads[ancestor] != ancestor:
+            ancestor = heads[ancestor]
+            starts[ancestor], ends[ancestor] = min(starts[ancestor], token), max(ends[ancestor], token + 1)
+    return starts, ends
+
+
+@kernel
+def _enclose(starts: Ints, ends: Ints, partner: Ints, is_mark: Flags) -> None:
+    """Widens each range over the brackets and quotes that it opens, closes or fills."""
+    for token in range(len(starts)):
+        start, end = starts[token], ends[token]
+        while True:
+            after = end
+            while after < len(partner) and is_mark[after] and partner[after] < 0:
+                after += 1
+            if start > 0 and start <= partner[start - 1] < end:
+                start -= 1
+            elif after < len(partner) and max(start - 1, 0) <= partner[after] < end:
+                start, end = min(start, partner[after]), after + 1
+            else:
+                break
+        starts[token], ends[token] = start, end
+
+
+class Parse:
+    """`starts` and `ends` bound each token's subtree, less the punctuation at its edges."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        tokens, syntax, marks = analysis.tokens, analysis.syntax, analysis.marks
+        annotations = analysis.discourse.annotations
+        self.analysis = analysis
+        self.size = len(tokens)
+        self.words, self.forms = tokens.lower, tokens.forms
+        self.tags = analysis.names("tag", annotations.tags)
+        self.entities = analysis.names("entity", annotations.entities)
+        self.functions = analysis.names("function", syntax.functions)
+        self.heads: list[int] = syntax.heads.tolist()
+        self.roots: list[int] = np.flatnonzero(syntax.heads == np.arange(self.size)).tolist()
+        self.sentence_bounds: list[int] = analysis.sentence_bounds.tolist()
+        self.sentence_of: list[int] = owners(analysis.sentence_bounds).tolist()
+        self.partner: list[int] = marks.partner.tolist()
+        self.separates: list[bool] = [*marks.separates.tolist(), False]
+        self.is_punctuation: Flags = marks.separates | marks.stops | (marks.partner >= 0)
+        starts, ends = _extents(syntax.heads, ~self.is_punctuation)
+        _enclose(starts, ends, marks.partner, marks.separates | marks.stops)
+        self.starts: list[int] = starts.tolist()
+        self.ends: list[int] = ends.tolist()
+        self.children: list[list[int]] = [[] for _ in range(self.size)]
+        for token in np.flatnonzero(~self.is_punctuation).tolist():
+            if self.heads[token] != token:
+                self.children[self.heads[token]].append(token)
+        for root in self.roots:
+            self.functions[root] = "root"
+
+    def child(self, token: int, functions: frozenset[str] | tuple[str, ...]) -> int | None:
+        for child in self.children[token]:
+            if self.functions[child] in functions:
+                return child
+        return None
+
+    def has(self, token: int, functions: frozenset[str] | tuple[str, ...]) -> bool:
+        return self.child(token, functions) is not None
+
+    def words_of(self, token: int, functions: frozenset[str] | tuple[str, ...]) -> list[str]:
+        return [self.words[child] for child in self.children[token] if self.functions[child] in functions]
+
+    def finite_verb(self, token: int) -> int | None:
+        auxiliary = self.child(token, AUXILIARIES)
+        verb = token if auxiliary is None else auxiliary
+        return verb if self.tags[verb] in FINITE else None
+
+    def tense(self, token: int) -> str:
+        """The tag of the finite verb of the clause that holds a token, or of the nearest above it."""
+        while True:
+            if (verb := self.finite_verb(token)) is not None:
+                perfect = self.words[verb] in ("has", "have") and self.tags[token] == "VBN"
+                return "VBD" if perfect else self.tags[verb]
+            if self.heads[token] == token:
+                return ""
+            token = self.heads[token]
+
+    def is_clause(self, token: int) -> bool:
+        function = self.functions[token]
+        return function in CLAUSES or (
+            function == "conj" and (self.tags[token].startswith("VB") or self.has(token, ("cop", "nsubj")))
+        )
+
+    def is_independent(self, token: int) -> bool:
+        return self.has(token, SUBJECTS) and self.finite_verb(token) is not None
+
+    def clause_of(self, token: int) -> int:
+        while not self.is_clause(token):
+            token = self.heads[token]
+        return token
+
+    def opening(self, sentence: int) -> int:
+        """The sentence's first token past any opening marks."""
+        start, end = self.sentence_bounds[sentence : sentence + 2]
+        while start + 1 < end and not self.words[start][0].isalnum():
+            start += 1
+        return start
+
+    def where(self, words: frozenset[str]) -> list[int]:
+        return [token for token, word in enumerate(self.words) if word in words]
+
+    def quoted(self) -> Ints:
+        """For each token, the size of the innermost quotation around it, or 0."""
+        sizes = np.zeros(self.size, np.int32)
+        for opener in np.flatnonzero(ints(self.partner) > np.arange(self.size)).tolist():
+            if self.words[opener] not in "([{":
+                sizes[opener + 1 : self.partner[opener]] = self.partner[opener] - opener - 1
+        return sizes

@@ -1,0 +1,68 @@
+"""Passages: the sentences that are searched as one, because marks or a list marker span them."""
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..arrays import Ints, ints
+from ..document import BlockKind
+from .parse import Parse
+
+_MAX_TOKENS = 1200
+_CREDIT = re.compile(
+    r"(?:photo\w*|image|picture|figure|fig\.|table|caption|credit|source|video|watch|read(?: more)?|related|updated|"
+    r"published|posted|last updated|tags?)(?: \d+)? (?::|\||\. |by |courtesy )|(?:©|copyright |scroll down|click here)|"
+    r".* (?:contributed to this (?:report|story|article)|all rights reserved)"
+)
+
+
+class Kind(IntEnum):
+    SENTENCE = 0
+    HEADING = 1
+    ITEM = 2
+    FRAGMENT = 3  # no clause: a byline, date or caption
+    VERBATIM = 4
+
+
+@dataclass(frozen=True)
+class Passages:
+    bounds: Ints  # in tokens
+    sentences: list[int]  # bounds in sentences
+    kinds: list[Kind]
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+
+def _kind(parse: Parse, block: BlockKind, sentences: range) -> Kind:
+    if block is not BlockKind.PARAGRAPH:
+        return Kind[block.name]
+    start, end = parse.sentence_bounds[sentences.start], parse.sentence_bounds[sentences.stop]
+    if _CREDIT.match(" ".join(parse.words[start : min(end, start + 14)])):
+        return Kind.FRAGMENT
+    root = parse.roots[sentences.start]
+    is_order = parse.tags[root] == "VB" or parse.words[end - 1] == ":"
+    has_clause = not {"VBD", "VBP", "VBZ", "MD"}.isdisjoint(parse.tags[start:end])
+    is_noun_phrase = parse.tags[root][:2] == "NN" and not parse.has(root, ("cop", "nsubj", "parataxis", "conj"))
+    return Kind.SENTENCE if is_order or (has_clause and not (is_noun_phrase and len(sentences) == 1)) else Kind.FRAGMENT
+
+
+def find_passages(parse: Parse) -> Passages:
+    analysis = parse.analysis
+    blocks, block_bounds = analysis.document.blocks, analysis.tokens.block_bounds
+    starts = analysis.sentence_bounds[:-1]
+    block_of = np.searchsorted(block_bounds, starts, "right") - 1
+    reach = np.maximum.accumulate(analysis.marks.partner)
+    enclosed = np.append(False, reach[starts[1:] - 1] >= starts[1:])
+    marked = np.array([block.start < block.body or block.kind is BlockKind.HEADING for block in blocks])[block_of]
+    joined = (enclosed | analysis.discourse.segments.continues | (marked & (starts > block_bounds[block_of]))).tolist()
+    firsts: list[int] = []
+    for sentence, start in enumerate(parse.sentence_bounds[:-1]):
+        too_long = bool(firsts) and start - parse.sentence_bounds[firsts[-1]] > _MAX_TOKENS and not enclosed[sentence]
+        if not joined[sentence] or too_long:
+            firsts.append(sentence)
+    edges = [*firsts, len(starts)]
+    kinds = [_kind(parse, blocks[block_of[a]].kind, range(a, b)) for a, b in zip(edges, edges[1:], strict=False)]
+    return Passages(ints(analysis.sentence_bounds[edges]), edges, kinds)

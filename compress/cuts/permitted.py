@@ -1,0 +1,106 @@
+"""Gathers the proposed cuts, and keeps those that every source of evidence allows."""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints, ints
+from . import asides
+from .conjuncts import conjunct_cuts
+from .cut import WARY, Cut
+from .modifiers import Modifiers
+from .parse import Parse
+from .passages import Kind, Passages, find_passages
+from .references import Reference, References
+from .scope import scope_levels
+from .sentences import sentence_cuts
+from .ties import find_ties
+
+_LEAST_CONFIDENCE = 0.6
+_DOUBT_COST = 2.0
+_QUOTED_COST = 1.5 * WARY
+_QUOTED_TERM = 10  # a quotation this short is a title or a term
+
+
+@dataclass(frozen=True)
+class Permitted:
+    passages: Passages
+    cuts: list[Cut]
+    references: list[Reference]
+    clutter: Flags  # citation marks and datelines
+
+
+def _constituent_edges(parse: Parse) -> tuple[Ints, Ints]:
+    """At each gap between tokens, the earliest start of a constituent that ends there, and the latest end."""
+    words = np.flatnonzero(~parse.is_punctuation)
+    starts, ends, _ = parse.analysis.syntax.brackets.T
+    firsts, limits = np.searchsorted(words, starts), np.searchsorted(words, ends)
+    filled = firsts < limits
+    starts, ends = words[firsts[filled]], words[limits[filled] - 1] + 1
+    earliest, latest = np.arange(parse.size + 1, dtype=np.int32), np.arange(parse.size + 1, dtype=np.int32)
+    np.minimum.at(earliest, ends, ints(starts))
+    np.maximum.at(latest, starts, ints(ends))
+    return earliest, latest
+
+
+class _Vetting:
+    def __init__(self, parse: Parse, references: list[Reference]) -> None:
+        syntax = parse.analysis.syntax
+        self._parse = parse
+        self._firsts, self._lasts = (ties.tolist() for ties in find_ties(parse, references))
+        self._earliest, self._latest = (edges.tolist() for edges in _constituent_edges(parse))
+        self._confidence = (syntax.subtree_confidence * np.sqrt(syntax.function_confidence)).tolist()
+        self._quoted = parse.quoted().tolist()
+
+    def is_whole(self, cut: Cut) -> bool:
+        """Whether it takes everything that is tied to what it takes."""
+        start, end = cut.start, cut.end
+        return start < end and min(self._firsts[start:end]) >= start and max(self._lasts[start:end]) < end
+
+    def priced(self, cut: Cut) -> Cut | None:
+        """For a cut within a sentence."""
+        parse, (start, end, cost, top) = self._parse, cut
+        if not self.is_whole(cut) or 0 < self._quoted[start] < _QUOTED_TERM:
+            return None
+        # In `"the Rock," which stood there.` the comma cannot follow the clause out.
+        if start > 1 and parse.separates[start - 2] and 0 <= parse.partner[start - 1] < start - 1:
+            return None
+        if parse.partner[end - 1] >= 0 and parse.is_punctuation[end - 2] and parse.partner[end - 2] < 0:
+            return None
+        if parse.words[end - 1][-1] == "." and end == parse.sentence_bounds[parse.sentence_of[start] + 1]:
+            return None
+        if top >= 0:
+            crosses = end > start + 1 and (
+                min(self._earliest[start + 1 : end]) < start or max(self._latest[start + 1 : end]) > end
+            )
+            if crosses or self._confidence[top] < _LEAST_CONFIDENCE:
+                return None
+            cost -= _DOUBT_COST * log(min(self._confidence[top], 1))
+        return Cut(start, end, cost + _QUOTED_COST * bool(self._quoted[start] and top >= 0), top)
+
+
+def find_cuts(parse: Parse, keep: Floats, association: Floats) -> Permitted:
+    passages = find_passages(parse)
+    prose = [
+        sentence
+        for kind, first, end in zip(passages.kinds, passages.sentences, passages.sentences[1:], strict=False)
+        if kind in (Kind.SENTENCE, Kind.ITEM)
+        for sentence in range(first, end)
+    ]
+    connectives = [cut for sentence in prose if (cut := asides.opening_connective(parse, sentence))]
+    references = References(parse, passages, connectives).find()
+    levels = scope_levels(parse)
+    brackets = list(asides.brackets(parse))
+    clutter = [cut for cut, is_citation in brackets if is_citation]
+    clutter += [cut for sentence in prose[:3] if (cut := asides.dateline(parse, sentence))]
+    proposed = [cut for cut, is_citation in brackets if not is_citation] + connectives
+    proposed += [*Modifiers(parse, levels, keep, association).cuts(), *conjunct_cuts(parse, levels)]
+
+    vetting = _Vetting(parse, references)
+    cuts = clutter + [priced for cut in proposed if (priced := vetting.priced(cut))]
+    cuts += filter(vetting.is_whole, sentence_cuts(parse, passages, references))
+    is_clutter = np.zeros(parse.size, np.bool_)
+    for cut in clutter:
+        is_clutter[cut.start : cut.end] = True
+    return Permitted(passages, cuts, references, is_clutter)

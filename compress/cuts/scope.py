@@ -1,0 +1,104 @@
+"""Where deleting a restrictive phrase could turn a true claim into a false one.
+
+"She sold an old boat" entails "She sold a boat". Under negation, a condition, a universal, a superlative or
+an obligation the entailment runs the other way, so every restrictive phrase there stays.
+"""
+
+import numpy as np
+
+from ..arrays import Ints
+from . import lexicon
+from .parse import SUBJECTS, Parse
+
+OPEN, WARY, FROZEN = range(3)
+_ADJUNCTS = ("obl", "obl:unmarked", "nmod", "appos")
+_COMPARED = frozenset(("JJS", "RBS", "JJR", "RBR"))
+_DEFINITE = frozenset(("the", "this", "that", "these", "those"))
+_REVERSING = lexicon.NEGATIONS | lexicon.CONDITIONS | lexicon.MODALS | lexicon.OBLIGATIONS | lexicon.NEGATIVE_PREDICATES
+_RANKING = lexicon.UNIVERSALS | lexicon.RANKS | {"without"}
+_TIME_NOUNS = lexicon.DAYS | lexicon.MONTHS | {"week", "weekend", "month", "year", "night", "season", "summer", "winter"}
+
+
+class _Scopes:
+    def __init__(self, parse: Parse) -> None:
+        self.parse = parse
+        self.levels = np.zeros(parse.size, np.int32)
+
+    def mark(self, top: int, level: int) -> None:
+        """All below `top`, but for clauses that are only joined on."""
+        parse = self.parse
+        end = parse.ends[top]
+        for child in parse.children[top]:
+            if child > top and parse.functions[child] in ("conj", "parataxis") and parse.is_independent(child):
+                end = parse.starts[child]
+                break
+        own, within = self.levels[top], self.levels[parse.starts[top] : end]
+        np.maximum(within, level, out=within)
+        self.levels[top] = own
+
+    def reverse(self, trigger: int) -> None:
+        parse = self.parse
+        clause = parse.clause_of(trigger)
+        self.mark(clause, FROZEN)
+        # Whatever the parse says, a negation reaches the words that follow it.
+        end, limit = trigger + 1, parse.sentence_bounds[parse.sentence_of[trigger] + 1]
+        while end < limit and not parse.separates[end]:
+            end += 1
+        self.levels[trigger:end] = FROZEN
+        if parse.functions[trigger] == "mark":
+            self.mark(parse.heads[clause], FROZEN)
+
+    def rank(self, trigger: int, level: int) -> None:
+        """Freezes the trigger's phrase. Its clause takes `level`, unless the phrase is an adjunct."""
+        parse, token = self.parse, trigger
+        phrase = trigger if parse.tags[trigger].startswith("NN") else parse.heads[trigger]
+        self.mark(trigger, FROZEN)
+        self.mark(phrase, FROZEN if not parse.tags[phrase].startswith("VB") else level)
+        while not parse.is_clause(token):
+            if parse.functions[token] in _ADJUNCTS:
+                self.mark(token, FROZEN)
+                level = min(level, WARY)
+            token = parse.heads[token]
+        self.mark(token, level)
+
+    def generalise(self, subject: int) -> None:
+        """ "Untreated water spreads cholera" is about a kind, and so is a habit or a rule."""
+        parse = self.parse
+        predicate = parse.heads[subject]
+        if parse.tense(predicate) == "VBD" or (parse.tags[predicate] == "VBG" and parse.has(predicate, ("aux",))):
+            return
+        specific = parse.tags[subject] not in ("NN", "NNS") or parse.has(subject, ("nmod:poss",))
+        if not specific and _DEFINITE.isdisjoint(parse.words_of(subject, ("det",))):
+            self.mark(predicate, FROZEN)
+        elif parse.tense(predicate) != "MD" and parse.words[predicate] not in lexicon.REPORTING_VERBS:
+            self.mark(predicate, WARY)
+
+
+def _is_date(parse: Parse, token: int) -> bool:
+    word, neighbours = parse.words[token], parse.words[max(token - 1, 0) : token + 2]
+    is_year = word[:4].isdigit() and word[:2] in ("16", "17", "18", "19", "20")
+    return is_year or not (lexicon.MONTHS if word[0].isdigit() else _TIME_NOUNS).isdisjoint(neighbours)
+
+
+def scope_levels(parse: Parse) -> Ints:
+    scopes = _Scopes(parse)
+    tags, functions = parse.tags, parse.functions
+    for token, word in enumerate(parse.words):
+        if word in _REVERSING:
+            if word not in lexicon.MODALS or tags[token] == "MD":
+                scopes.reverse(token)
+        elif word in _RANKING or tags[token] in _COMPARED:
+            if word != "last" or not _is_date(parse, token):
+                scopes.rank(token, FROZEN)
+        elif tags[token] == "CD" and not _is_date(parse, token) and functions[token] != "appos":
+            scopes.rank(token, WARY)
+        elif word == "to" and token and parse.words[token - 1] in ("have", "has", "had"):
+            scopes.reverse(token)
+        if functions[token] in SUBJECTS:
+            scopes.generalise(token)
+    for sentence, root in enumerate(parse.roots):
+        start, end = parse.sentence_bounds[sentence : sentence + 2]
+        # Questions, orders, headings and fragments assert nothing that could be weakened.
+        if "?" in parse.words[max(end - 2, start) : end] or not parse.is_independent(root):
+            scopes.levels[start:end] = FROZEN
+    return scopes.levels

@@ -1,0 +1,15 @@
+"""What a model hands to the decoder."""
+
+from dataclasses import dataclass
+
+from ..arrays import Flags
+from ..render import Renderer
+from ..search.forest import Forest
+
+
+@dataclass(frozen=True)
+class ScoredForest:
+    forest: Forest
+    renderer: Renderer
+    kept_terms: tuple[str, ...]
+    last_resorts: Flags | None = None  # passages that should not stand in for others

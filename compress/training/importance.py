@@ -1,0 +1,152 @@
+"""Learns from documents with summaries which words and sentences matter."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..analysis import Analysis
+from ..arrays import Floats, Singles, owners
+from ..encoder.layout import WIDTH
+from ..models.bundle import Bundle
+from ..models.default import Reading
+from ..models.features import DISCOURSE_FEATURES
+from ..options import Options
+from ..pipeline import Pipeline
+from ..readers.plain import read_text
+from ..text.stems import content_stem
+from ..text.tokenizer import tokenize
+from ..text.tokens import read_tokens
+from .onnx_graph import array
+
+_RIDGE = 3e4
+_SENTENCE_UNITS, _WORD_UNITS = 48, 16
+
+
+@dataclass(frozen=True)
+class Summarised:
+    text: str
+    summaries: list[str]
+    weight: float = 1.0
+
+
+@dataclass(frozen=True)
+class Lesson:
+    analysis: Analysis
+    vectors: NDArray[np.float16]
+    word_targets: Floats  # the share of summaries that use each token's stem; NaN for function words
+    sentence_targets: Floats
+    weight: float
+
+
+def _targets(analysis: Analysis, summaries: list[str]) -> tuple[Floats, Floats]:
+    """A sentence's target is how densely it holds the summaries' words and word pairs, each counted once."""
+    lower, edges = analysis.tokens.lower, analysis.sentence_bounds.tolist()
+    is_word = analysis.tokens.is_word.tolist()
+    stems, pairs = Counter[str](), Counter[tuple[str, str]]()
+    for summary in summaries:
+        words = [word for word in tokenize(summary.lower()) if word[0].isalnum()]
+        stems.update(set(map(content_stem, words)) - {""})
+        pairs.update(set(zip(words, words[1:], strict=False)))
+    by_word = np.array([stems[stem] / len(summaries) if stem else np.nan for stem in map(content_stem, lower)])
+    by_sentence = []
+    for start, end in zip(edges, edges[1:], strict=False):
+        words = [lower[token] for token in range(start, end) if is_word[token]]
+        found = sum(stems[stem] for stem in set(map(content_stem, words)))
+        found += sum(pairs[pair] for pair in set(zip(words, words[1:], strict=False)))
+        by_sentence.append(found / len(summaries) / (len(words) + 6))
+    return by_word, np.array(by_sentence)
+
+
+def prepare_lessons(documents: Sequence[Summarised], bundle: Bundle, report: Callable[[str], None]) -> list[Lesson]:
+    pipeline = Pipeline(Options(), bundle)
+    lessons = []
+    for index, source in enumerate(documents, 1):
+        document = read_text(source.text)
+        tokens = read_tokens(document)
+        encoding = bundle.encoder.encode(tokens)
+        analysis = pipeline.complete(document, pipeline.parse_encoded(document, tokens, encoding), encoding.syntax)
+        lessons.append(Lesson(analysis, encoding.vectors.astype(np.float16), *_targets(analysis, source.summaries), source.weight))
+        if index % 200 == 0:
+            report(f"importance: parsed {index}/{len(documents)} documents")
+    return lessons
+
+
+def _probes(lessons: list[Lesson]) -> Singles:
+    """Ridge regressions from a token's vector to its own target and to its sentence's."""
+    products, moments = np.tile(_RIDGE * np.eye(WIDTH + 1), (2, 1, 1)), np.zeros((2, WIDTH + 1))
+    for lesson in lessons:
+        vectors = np.column_stack([lesson.vectors, np.full(len(lesson.vectors), 30)]).astype(np.float32)
+        relative = lesson.sentence_targets / (lesson.sentence_targets.mean() + 0.02)
+        for probe, targets in enumerate((4 * lesson.word_targets, relative[owners(lesson.analysis.sentence_bounds)])):
+            known = ~np.isnan(targets)
+            products[probe] += lesson.weight * (vectors[known].T @ vectors[known])
+            moments[probe] += lesson.weight * (targets[known].astype(np.float32) @ vectors[known])
+    return np.linalg.solve(products, moments[..., None])[:, :WIDTH, 0].astype(np.float32)
+
+
+def _fit(
+    features: Singles, loss_of: Callable[[Tensor, Tensor], Tensor], units: int, steps: int, batch: int | None, use_discourse: bool
+) -> dict[str, Singles]:
+    """A perceptron with one hidden layer. `loss_of` takes scores and the rows that they belong to."""
+    means, scales = features.mean(0), 1 / (features.std(0) + 0.05)
+    if not use_discourse:
+        scales[-DISCOURSE_FEATURES:] = 0
+    inputs = torch.tensor((features - means) * scales)
+    hidden, output = nn.Linear(features.shape[1], units), nn.Linear(units, 1)
+    optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], 1e-2, weight_decay=0.5)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, steps)
+    for _ in range(steps):
+        rows = torch.arange(len(inputs)) if batch is None else torch.randint(len(inputs), (batch,))
+        loss = loss_of(output(functional.dropout(functional.relu(hidden(inputs[rows])), 0.2))[:, 0], rows)
+        optimizer.zero_grad()
+        torch.autograd.backward(loss)
+        optimizer.step()
+        schedule.step()
+    weights = array(hidden.weight).T * scales[:, None]
+    return {
+        "weights": np.ascontiguousarray(weights),
+        "offsets": array(hidden.bias) - means @ weights,
+        "output": array(output.weight)[0],
+        "bias": array(output.bias),
+    }
+
+
+def train_importance(lessons: list[Lesson], bundle: Bundle, seed: int, use_discourse: bool = True) -> None:
+    torch.manual_seed(seed)
+    probes = _probes(lessons)
+    np.save(bundle.folder / "salience.npy", probes)
+    word_rows, sentence_rows = [], []
+    for lesson in lessons:
+        discourse = lesson.analysis.discourse
+        annotations = replace(discourse.annotations, salience=lesson.vectors.astype(np.float32) @ probes.T)
+        features = Reading(replace(lesson.analysis, discourse=replace(discourse, annotations=annotations)), bundle).features
+        word_rows.append(features.words()[~np.isnan(lesson.word_targets)])
+        sentence_rows.append(features.sentences())
+
+    word_targets = torch.tensor(np.concatenate([lesson.word_targets[~np.isnan(lesson.word_targets)] for lesson in lessons])).float()
+    weights = torch.tensor([lesson.weight for lesson in lessons])
+    word_weights = weights.repeat_interleave(torch.tensor(list(map(len, word_rows))))
+
+    def word_loss(scores: Tensor, rows: Tensor) -> Tensor:
+        return functional.binary_cross_entropy_with_logits(scores, word_targets[rows], word_weights[rows])
+
+    # Each document's sentences compete, in proportion to the square of their targets.
+    documents = torch.arange(len(lessons)).repeat_interleave(torch.tensor(list(map(len, sentence_rows))))
+    squares = [lesson.sentence_targets**2 + 1e-6 for lesson in lessons]
+    shares = torch.tensor(np.concatenate([square / square.sum() for square in squares])).float() * weights[documents]
+
+    def sentence_loss(scores: Tensor, rows: Tensor) -> Tensor:
+        normalisers = torch.zeros(len(lessons)).index_add(0, documents, scores.exp()).log()
+        return (shares * (normalisers[documents] - scores)).sum() / weights.sum()
+
+    for name, fitted in (
+        ("word_importance", _fit(np.concatenate(word_rows), word_loss, _WORD_UNITS, 1500, 2048, use_discourse)),
+        ("sentence_importance", _fit(np.concatenate(sentence_rows), sentence_loss, _SENTENCE_UNITS, 200, None, use_discourse)),
+    ):
+        np.savez(bundle.folder / f"{name}.npz", **fitted)  # type: ignore[arg-type]
