@@ -128,7 +128,7 @@ class Pipeline:
         indices = np.flatnonzero(acceptable)
         lengths, tuning = compressions.lengths[indices], self.bundle.tuning
         strains = length_chooser.strain(lengths, compressions.log_probs[indices])
-        offered = length_chooser.unpadded(lengths, strains, compressions.source_words)
+        offered = length_chooser.unpadded(lengths, compressions.log_probs[indices], strains, compressions.source_words)
         target = tuning.summary_scale * compressions.source_words**tuning.summary_exponent
         chosen = length_chooser.calibrated_choice(lengths[offered], strains[offered], target)
         return replace(compressions.at(indices[offered]), chosen=chosen)

@@ -20,6 +20,7 @@ from .ties import find_ties
 _LEAST_CONFIDENCE = 0.6
 _DOUBT_COST = 2.0
 _QUOTED_COST = 1.5 * WARY
+_MARKS = frozenset('()[]"“”')
 _QUOTED_TERM = 10  # a quotation this short is a title or a term
 
 
@@ -62,6 +63,8 @@ class _Vetting:
         """For a cut within a sentence."""
         parse, (start, end, cost, top) = self._parse, cut
         if not self.is_whole(cut) or 0 < self._quoted[start] < _QUOTED_TERM:
+            return None
+        if any(parse.partner[token] < 0 and parse.words[token] in _MARKS for token in range(start, end)):
             return None
         # In `"the Rock," which stood there.` the comma cannot follow the clause out.
         if start > 1 and parse.separates[start - 2] and 0 <= parse.partner[start - 1] < start - 1:

@@ -125,7 +125,7 @@ class References:
 
     def _pointers(self) -> Iterator[Reference]:
         parse = self._parse
-        for token in parse.where(_POINTERS | _CONTRASTS | _SHIFTS | {"there", "also", "too", "however", "therefore", "instead"}):
+        for token in parse.where(_POINTERS | _CONTRASTS | _SHIFTS | {"there", "also", "too", "however", "therefore", "instead", "otherwise"}):
             word, function, head = parse.words[token], parse.functions[token], parse.heads[token]
             sentence = parse.sentence_of[token]
             clause = parse.clause_of(token)
@@ -163,6 +163,8 @@ class References:
             start, end = parse.opening(sentence), parse.sentence_bounds[sentence + 1]
             opener = parse.words[start]
             leans = opener in lexicon.LEANING_OPENERS and (parse.heads[start] == root or start == root)
+            # Where stops are missing, a "sentence" may be only the rest of the one before.
+            leans |= start > 0 and parse.words[start - 1].isalnum() and parse.forms[start].islower() and parse.tags[start] in ("IN", "TO")
             answers = sentence > 0 and "?" in parse.words[parse.sentence_bounds[sentence] - 2 : start]
             subject = parse.child(root, SUBJECTS)
             # "Some did." and "Two were hurt." leave a verb or a noun to the context.

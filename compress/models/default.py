@@ -25,9 +25,9 @@ from .importance import redundancy
 from .scored import ScoredForest
 from .terms import required_tokens
 
-TUNED_TERMS = ("bigram", "keep_headline", "keep_edited", "word_importance", "sentence_importance")
-TERMS = (*TUNED_TERMS, "focus", "cuts", "cohesion")
-_FOCUS = 3.0
+TERMS = ("bigram", "keep_headline", "keep_edited", "word_importance", "sentence_importance", "focus", "cuts", "cohesion")
+BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, FOCUS, CUTS, COHESION = range(len(TERMS))
+_FOCUS_WEIGHT = 3.0
 _PASSAGE_COST = 1.5  # so that a few full sentences beat many scraps
 _FLAW_COST = 4.0  # for each word of a byline, a repetition or a sentence whose reference may dangle
 _MOSTLY_FRAGMENTS = 0.4
@@ -89,26 +89,27 @@ def _token_terms(reading: Reading, options: Options, unmet: Flags) -> tuple[Floa
     analysis, bundle, features, passages = reading.analysis, reading.bundle, reading.features, reading.permitted.passages
     bounds, sentence_of = analysis.sentence_bounds, features.sentence_of
     importance = bundle.sentence_importance(features.sentences())
+    importance -= np.log(np.bincount(features.originals)[features.originals])  # boilerplate recurs
     worth, repeats = redundancy(reading.vocabulary.stems, bounds, ints(np.argsort(features.repeats * 100 - importance, kind="stable")))
     repeats |= features.repeats
     terms = np.zeros((reading.parse.size, len(TERMS)))
-    terms[:, 1], terms[:, 2] = reading.keep
-    terms[:, 3] = sigmoid(bundle.word_importance(features.words())) * worth * (reading.vocabulary.stems > 0)
-    terms[:, 4] = (importance - importance.min())[sentence_of]
+    terms[:, HEADLINE], terms[:, EDITED] = reading.keep
+    terms[:, WORD] = sigmoid(bundle.word_importance(features.words())) * worth * (reading.vocabulary.stems > 0)
+    terms[:, SENTENCE] = (importance - importance.min())[sentence_of]
     if options.focus:
-        terms[:, 5] = _FOCUS * relevance(options.focus, reading.parse.words, reading.vocabulary, bounds, bundle.embeddings)
+        terms[:, FOCUS] = _FOCUS_WEIGHT * relevance(options.focus, reading.parse.words, reading.vocabulary, bounds, bundle.embeddings)
     terms[reading.permitted.clutter] = 0
     optional = np.zeros(len(terms), np.bool_)
     for cut in reading.permitted.cuts if unmet.any() else ():
         optional[cut.start : cut.end] |= cut.end - cut.start < 5
     flawed = _flawed_passages(reading, repeats, unmet & ~optional)
     flaws = flawed[owners(passages.bounds)] | reading.permitted.clutter | (repeats[sentence_of] & ~np.isin(sentence_of, passages.sentences))
-    terms[:, 7] = -_FLAW_COST * (flaws + 4 * (unmet & optional))
+    terms[:, COHESION] = -_FLAW_COST * (flaws + 4 * (unmet & optional))
     # A word, however many tokens it has, is worth its tokens' mean; punctuation is worth nothing.
     tokens = analysis.tokens
     word_of = np.cumsum(tokens.spaced) - 1
     sizes = np.bincount(word_of, tokens.is_word)[word_of]
-    terms[:, :6] *= (tokens.is_word / np.maximum(sizes, 1))[:, None]
+    terms[:, :CUTS] *= (tokens.is_word / np.maximum(sizes, 1))[:, None]
     return terms, flawed
 
 
@@ -131,15 +132,15 @@ def default_forest(reading: Reading, options: Options, weights: dict[str, float]
     scale = np.array([weights.get(term, 1.0) for term in TERMS])
     token_terms *= scale
     independent = np.add.reduceat(np.isinf(needs.alone), bounds[:-1]) == 0
-    merit = token_terms[:, 4] + token_terms[:, 7] + independent[owners(bounds)]
+    merit = token_terms[:, SENTENCE] + token_terms[:, COHESION] + independent[owners(bounds)]
     required, present = required_tokens(analysis.document.text, analysis.tokens, options.keep, merit)
 
     rows, costs, is_cut = find_junctions(parse, renderer, permitted.cuts)
     passage, before, after, mark = rows.T
     terms = np.vstack([token_terms, np.zeros(len(TERMS))])[after]
-    terms[is_cut, 0] = scale[0] * np.minimum(reading.association(np.where(mark == NONE, before, mark)[is_cut], after[is_cut]), 0)
-    terms[:, 6] = -costs
-    terms[before == NONE, 7] -= _PASSAGE_COST
+    terms[is_cut, BIGRAM] = scale[BIGRAM] * np.minimum(reading.association(np.where(mark == NONE, before, mark)[is_cut], after[is_cut]), 0)
+    terms[:, CUTS] = -costs
+    terms[before == NONE, COHESION] -= _PASSAGE_COST
     arcs = lawful(Arcs(passage, before, after, mark, terms), renderer, analysis.marks.bonded, required)
 
     builder = ForestBuilder(TERMS)
@@ -147,7 +148,7 @@ def default_forest(reading: Reading, options: Options, weights: dict[str, float]
     alone = np.append(needs.alone, 0)[arcs.after]
     has_parent = ints(needs.parents)[arcs.passage] != NONE
     lone_arcs = arcs.where(has_parent & np.isfinite(alone))
-    lone_arcs.terms[:, 7] -= alone[has_parent & np.isfinite(alone)]
+    lone_arcs.terms[:, COHESION] -= alone[has_parent & np.isfinite(alone)]
     detached = _exits(builder, lone_arcs, renderer, needs.watched)
     needed = np.logical_or.reduceat(required, bounds[:-1]).tolist()
     root = join_passages(builder, needs.parents, attached, detached, needed, needs.lead_ins)

@@ -68,12 +68,16 @@ class Features:
         return means
 
     @cached_property
-    def repeats(self) -> Flags:
-        """The sentences that an earlier one has said word for word."""
+    def originals(self) -> Ints:
+        """For each sentence, the first that has the same words."""
         words, edges = self._parse.words, self._parse.sentence_bounds
         first: dict[tuple[str, ...], int] = {}
         keys = (tuple(filter(str.isalnum, words[a:b])) for a, b in zip(edges, edges[1:], strict=False))
-        return np.array([first.setdefault(key, index) < index for index, key in enumerate(keys)])
+        return ints([first.setdefault(key, index) for index, key in enumerate(keys)])
+
+    @cached_property
+    def repeats(self) -> Flags:
+        return self.originals < np.arange(len(self.originals))
 
     @cached_property
     def _usage(self) -> dict[str, Floats]:

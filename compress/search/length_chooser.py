@@ -49,14 +49,16 @@ def without_filler(compressions: Compressions, last_resorts: Flags) -> Flags:
     return np.append(clean | ~np.logical_or.accumulate(clean[::-1])[::-1], True)
 
 
-def unpadded(lengths: Ints, strains: Floats, source_words: int) -> Flags:
+def unpadded(lengths: Ints, scores: Floats, strains: Floats, source_words: int) -> Flags:
     """Withholds the lengths that padding fills worst, so that a budget gets a cleaner, shorter text.
 
     Every budget stays 80% used, and few lengths of a long text go.
     """
     offered = np.ones(len(lengths), np.bool_)
-    allowance = len(lengths) - _LEAST_OFFERED * source_words if source_words > _SHORT_TEXT else len(lengths)
-    strained = np.flatnonzero(strains[1:-1] > _TOLERATED_STRAIN) + 1
+    allowance, padded = len(lengths) - _LEAST_OFFERED * source_words, strains > _TOLERATED_STRAIN
+    if source_words <= _SHORT_TEXT:  # its few sentences make most lengths strained
+        allowance, padded = len(lengths), scores < np.maximum.accumulate(scores)
+    strained = np.flatnonzero(padded[1:-1]) + 1
     # A padded word weighs more in a short text.
     for index in strained[np.argsort(-strains[strained] / lengths[strained], kind="stable")].tolist():
         below, above = index - 1, index + 1

@@ -2,26 +2,18 @@
 
 import gzip
 import json
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from ..evaluation.examples import Split, split_of
 from ..text.tokenizer import tokenize
-
-Split = Literal["train", "tune", "held-out"]
 
 
 def records(corpus: Path, name: str) -> Iterator[dict[str, Any]]:
     with gzip.open(corpus / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
         yield from map(json.loads, lines)
-
-
-def split_of(record: dict[str, Any]) -> Split:
-    """70% train, 10% tune and 20% held out, by a hash of the document's id."""
-    bucket = zlib.crc32(str(record.get("doc", record["id"])).encode()) % 10
-    return "train" if bucket < 7 else "tune" if bucket == 7 else "held-out"
 
 
 def split_records(corpus: Path, name: str, split: Split) -> list[dict[str, Any]]:

@@ -17,7 +17,6 @@ from .examples import Example, degraded_pair_examples, gum_examples, pair_exampl
 from .gum import read_gum
 from .network import PRETRAINED, Network, combine
 
-EPOCHS = 16
 _BATCH_TOKENS = 520
 _MAX_TOKENS = 110
 _DEGRADED_PAIRS_PER_EPOCH = 4500
@@ -156,8 +155,8 @@ def pretrained_vocabulary() -> Path:
 
 def train_encoder(
     corpus: Path, seed: int, epochs: int, report: Callable[[str], None]
-) -> Iterator[tuple[Network, dict[str, list[str]]]]:
-    """Yields the network and its label sets after each epoch."""
+) -> tuple[Network, dict[str, list[str]]]:
+    """The network, and each task's labels."""
     rng = random.Random(seed)
     torch.manual_seed(seed)
     vocabulary = Vocabulary(pretrained_vocabulary())
@@ -188,4 +187,4 @@ def train_encoder(
             if (step + 1) % 100 == 0:
                 report(f"encoder: epoch {epoch + 1}/{epochs}, step {step + 1}/{len(batches)}, loss {total / 100:.3f}")
                 total = 0.0
-        yield network, labels
+    return network.eval(), labels

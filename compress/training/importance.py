@@ -13,6 +13,7 @@ from torch.nn import functional
 from ..analysis import Analysis
 from ..arrays import Floats, Singles, owners
 from ..encoder.layout import WIDTH
+from ..evaluation.examples import Example
 from ..models.bundle import Bundle
 from ..models.default import Reading
 from ..models.features import DISCOURSE_FEATURES
@@ -26,13 +27,6 @@ from .onnx_graph import array
 
 _RIDGE = 3e4
 _SENTENCE_UNITS, _WORD_UNITS = 48, 16
-
-
-@dataclass(frozen=True)
-class Summarised:
-    text: str
-    summaries: list[str]
-    weight: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -63,15 +57,16 @@ def _targets(analysis: Analysis, summaries: list[str]) -> tuple[Floats, Floats]:
     return by_word, np.array(by_sentence)
 
 
-def prepare_lessons(documents: Sequence[Summarised], bundle: Bundle, report: Callable[[str], None]) -> list[Lesson]:
+def prepare_lessons(sets: Sequence[tuple[list[Example], float]], bundle: Bundle, report: Callable[[str], None]) -> list[Lesson]:
     pipeline = Pipeline(Options(), bundle)
     lessons = []
-    for index, source in enumerate(documents, 1):
+    documents = [(example, weight) for examples, weight in sets for example in examples]
+    for index, (source, weight) in enumerate(documents, 1):
         document = read_text(source.text)
         tokens = read_tokens(document)
         encoding = bundle.encoder.encode(tokens)
         analysis = pipeline.complete(document, pipeline.parse_encoded(document, tokens, encoding), encoding.syntax)
-        lessons.append(Lesson(analysis, encoding.vectors.astype(np.float16), *_targets(analysis, source.summaries), source.weight))
+        lessons.append(Lesson(analysis, encoding.vectors.astype(np.float16), *_targets(analysis, source.references), weight))
         if index % 200 == 0:
             report(f"importance: parsed {index}/{len(documents)} documents")
     return lessons

@@ -1,22 +1,33 @@
-"""The documents with summaries that training and tuning read."""
+"""Which texts with references teach importance, and which tune the weights."""
 
 from pathlib import Path
 
-from .corpora import Split, records, split_of, split_records
+from ..evaluation.examples import Example, read_examples, split_of
 from .gum import GumDocument
-from .importance import Summarised
 
 _ABSTRACTS = 400
+_TUNING_PAIRS = 300
 
 
-def summarised_documents(corpus: Path, gum: list[GumDocument], split: Split) -> dict[str, list[Summarised]]:
+def _genres(gum: list[GumDocument], for_tuning: bool) -> list[Example]:
     """GUM's training documents are divided again, so that tuning sees some that importance did not."""
-    evaluated = {record["id"].split("-")[-1] for record in records(corpus, "documents/summeval")}
-    news = [record for record in split_records(corpus, "documents/cnn", split) if record["id"] not in evaluated]
-    abstracts = split_records(corpus, "documents/scitldr_train", split)[:_ABSTRACTS]
-    genres = [source for source in gum if (split_of({"id": source.name}) == "held-out") == (split == "tune")]
-    return {
-        "news": [Summarised(record["text"], record["summaries"]) for record in news],
-        "abstracts": [Summarised(record["text"], record["summaries"], 0.4) for record in abstracts],
-        "genres": [Summarised(source.text_and_offsets()[0], source.summaries, 4.0) for source in genres],
-    }
+    chosen = [source for source in gum if (split_of({"id": source.name}) == "held-out") == for_tuning]
+    return [Example(source.name, source.text_and_offsets()[0], source.summaries) for source in chosen]
+
+
+def _news(corpus: Path, for_tuning: bool) -> list[Example]:
+    evaluated = {example.name.split("-")[-1] for example in read_examples(corpus / "documents/summeval.jsonl.gz")}
+    news = read_examples(corpus / "documents/cnn.jsonl.gz", "tune" if for_tuning else "train")
+    return [example for example in news if example.name not in evaluated]
+
+
+def importance_sets(corpus: Path, gum: list[GumDocument]) -> list[tuple[list[Example], float]]:
+    """Each with the weight of one of its documents."""
+    abstracts = read_examples(corpus / "documents/scitldr_train.jsonl.gz")[:_ABSTRACTS]
+    return [(_news(corpus, False), 1.0), (abstracts, 0.4), (_genres(gum, False), 4.0)]
+
+
+def tuning_sets(corpus: Path, gum: list[GumDocument]) -> list[list[Example]]:
+    names = ("google_cased", "clarke_lapata_written")
+    pairs = [read_examples(corpus / f"sentence_pairs/{name}.jsonl.gz", "tune")[:_TUNING_PAIRS] for name in names]
+    return [_news(corpus, True), _genres(gum, True), *pairs]

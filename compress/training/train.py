@@ -1,0 +1,68 @@
+"""Every training step, in order."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..encoder.layout import WIDTH
+from ..errors import UsageError
+from ..models.bundle import Bundle
+from ..models.manifest import write_manifest
+from . import discourse
+from .bigram import train_bigram
+from .corpora import sentence_pairs
+from .encoder import train_encoder
+from .export import export_network
+from .grammar import analyse_pairs, train_grammar
+from .gum import read_gum
+from .importance import prepare_lessons, train_importance
+from .network import PRETRAINED
+from .parser_scores import parser_scores
+from .sources import importance_sets, tuning_sets
+from .tuning import tune
+
+_NEEDED = (
+    "gum/splits.md",
+    *(f"trees/{name}.jsonl.gz" for name in ("masc", "craft")),
+    *(f"sentence_pairs/{name}.jsonl.gz" for name in ("google_cased", "google_train_lower", "clarke_lapata_written")),
+    *(f"documents/{name}.jsonl.gz" for name in ("cnn", "summeval", "scitldr_train")),
+    "text",
+)
+_TEMPLATE_PAIRS = 3000
+Report = Callable[[str], None]
+
+
+def train_above_encoder(corpus: Path, folder: Path, seed: int, provenance: dict[str, Any], report: Report) -> None:
+    """All that follows the encoder, which `folder` must already hold."""
+    torch.set_num_threads(1)  # these networks are too small to share out
+    gum = read_gum(corpus, "train")
+    discourse.train_discourse(gum, folder, seed, discourse.EPOCHS, report)
+    report("bigram model")
+    train_bigram(corpus, folder)
+    np.save(folder / "salience.npy", np.zeros((2, WIDTH), np.float32))  # until importance is learned
+    bundle = Bundle(folder)
+    report("grammars and expansion templates")
+    pairs = sentence_pairs(corpus, "google_cased", "train")[:_TEMPLATE_PAIRS]
+    pairs += sentence_pairs(corpus, "clarke_lapata_written", "train")
+    train_grammar(corpus, gum, analyse_pairs(pairs, bundle), bundle)
+    train_importance(prepare_lessons(importance_sets(corpus, gum), bundle, report), bundle, seed)
+    bundle = Bundle(folder)
+    tune(tuning_sets(corpus, gum), bundle, report)
+    scores = parser_scores(read_gum(corpus, "dev"), bundle)
+    report("F1 on GUM dev: " + ", ".join(f"{name} {score}" for name, score in scores.items()))
+    (folder / "MODEL_CARD.md").write_bytes(files(__package__).joinpath("model_card.md").read_bytes())
+    write_manifest(folder, provenance | {"pretrained": PRETRAINED, "licences": "MODEL_CARD.md", "f1_on_gum_dev": scores})
+
+
+def train(corpus: Path, folder: Path, seed: int, epochs: int, report: Report) -> None:
+    if missing := [name for name in _NEEDED if not (corpus / name).exists()]:
+        raise UsageError(f"the corpus folder {corpus} lacks {', '.join(missing)}")
+    if folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty: name a new folder for the model")
+    folder.mkdir(parents=True, exist_ok=True)
+    export_network(*train_encoder(corpus, seed, epochs, report), folder)
+    train_above_encoder(corpus, folder, seed, {"seed": seed, "epochs": epochs}, report)
