@@ -10,8 +10,8 @@ run: $(VENV)/installed
 test: $(VENV)/installed-dev
 	$(BIN)/pytest $(TEST_ARGS)
 
-# mypy also reads the training code, so this needs the `train` extra.
-lint: $(VENV)/installed-dev
+# mypy also reads the training code.
+lint: $(VENV)/installed-train
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -30,3 +30,7 @@ $(VENV)/installed: pyproject.toml | $(BIN)/python
 $(VENV)/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	touch $@ $(VENV)/installed
+
+$(VENV)/installed-train: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev,train]'
+	touch $@ $(VENV)/installed-dev $(VENV)/installed

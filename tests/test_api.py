@@ -44,7 +44,7 @@ def test_a_full_budget_changes_nothing(budget):
 
 def test_keep_and_a_budget_that_cannot_hold_it():
     term = "annual regatta on 21 June"
-    assert term in compress_text(TEXT, 40, keep=[term]).text
+    assert term in compress_text(TEXT, ratio=0.3, keep=[term]).text
     shortest = Compressor().candidates(TEXT, keep=[term])[0].words
     with pytest.raises(DropleafError, match=rf"\b{shortest}$"):
         compress_text(TEXT, 2, keep=[term])
@@ -112,3 +112,10 @@ def test_importing_loads_nothing_heavy():
     loaded = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
     heavy = {"numpy", "numba", "onnxruntime", "celery", "sqlalchemy", "torch", "lxml", "markdown_it"}
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_the_example_in_the_docs_runs(monkeypatch, capsys):
+    monkeypatch.chdir(EXAMPLES.parent)
+    page = (EXAMPLES.parent / "docs" / "commands.md").read_text(encoding="utf-8")
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert "south quay" in capsys.readouterr().out

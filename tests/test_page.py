@@ -122,3 +122,12 @@ def test_a_phone_needs_no_sideways_scrolling_however_deep_the_tree(explain):
     page.set_viewport_size({"width": 320, "height": 640})
     overflow = "nodes => nodes.map(node => node.scrollWidth - node.clientWidth)"
     assert page.eval_on_selector_all("html, #source, #result, #tree", overflow) == [0, 0, 0, 0]
+
+
+def test_ten_thousand_words(explain):
+    text = TEXT * 25
+    page, results, _ = explain(text)
+    assert results.source_words > 10_000
+    assert len(page.content()) < 40 * len(text)  # a text for each length would be thousands of times as much
+    page.fill("#length", str(len(results) // 2))
+    assert_shows(page, text, results[len(results) // 2])

@@ -50,10 +50,7 @@ def render_page(
         "gaps": GAPS,
         "lengths": lengths,
         "logProbs": compressions.log_probs.round(2).tolist(),
-        "components": {
-            words: {term: round(value, 2) for term, value in compressions.components_at(words).items()}
-            for words in itemised
-        },
+        "components": _components(compressions, itemised),
         "sourceWords": compressions.source_words,
         "chosen": lengths.index(chosen),
         "opening": lengths.index(opening_words),
@@ -69,6 +66,16 @@ def render_page(
         script=script,
         script_hash=_hash(script),
     )
+
+
+def _components(compressions: Compressions, lengths: Sequence[int]) -> dict[int, dict[str, float]]:
+    """The terms of each length's score, less those that never count, such as a focus that was not given."""
+    found = {words: compressions.components_at(words) for words in lengths}
+    used = {term for terms in found.values() for term, value in terms.items() if value}
+    return {
+        words: {term: round(value, 2) for term, value in terms.items() if term in used}
+        for words, terms in found.items()
+    }
 
 
 def _piece_edges(document: Document, outline: Sequence[OutlineNode], compressions: Compressions) -> list[int]:

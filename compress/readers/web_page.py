@@ -3,9 +3,8 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from copy import deepcopy
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import lxml.html
@@ -22,16 +21,18 @@ with warnings.catch_warnings(action="ignore"):  # about proxies, for downloads t
 
 Element = Any  # lxml carries no types
 
-_NOT_ARTICLE = etree.XPath(
-    "//script | //style | //template | //noscript | //svg | //iframe | //nav | //aside | //footer | //button"
-    " | //select | //dialog | //del | //*[@hidden] | //*[@role='navigation' or @role='banner']"
-    " | //body/header[not(.//h1)] | //sup[.//a[@href]] | //a[@href]/sup | //*[@role='doc-backlink']"
-    " | //title | //a[@href][.='¶' or .='#' or .='§']"
+_NOT_ARTICLE_TAGS = (
+    *("aside", "button", "del", "dialog", "footer", "iframe", "nav", "noscript", "script", "select"),
+    *("style", "svg", "template", "title"),
 )
-_MOSTLY_LINK = etree.XPath(
-    "//a[@href]"
-    " | //li[3 * string-length(normalize-space(.//a[@href])) > 2 * string-length(normalize-space())]"
+# No path uses "|": libxml2 takes quadratic time over a union.
+_NOT_ARTICLE_PATHS = (
+    "//*[@hidden or @role='navigation' or @role='banner' or @role='doc-backlink']",
+    "/html/body/header[not(.//h1)]",
+    "//sup[parent::a[@href] or .//a[@href]]",  # a footnote's mark
+    "//a[@href][.='¶' or .='#' or .='§']",
 )
+_MOSTLY_LINK = "//li[3 * string-length(normalize-space(.//a[@href])) > 2 * string-length(normalize-space())]"
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"}
 _SECTIONS = ("body", "main", "article", "section", "div", "form", "center", "table", "tbody", "tr", "td")
 _BLOCKS = {
@@ -64,26 +65,29 @@ def read(data: bytes, options: ReadOptions) -> Document:
     page = _parse(storable(decode(data, options)))
     if page is None:
         return Document("", ())
-    parts = list(_parts(page))
-    whole = assemble(parts, options)  # refuses an overlong page before the slow search for its article
-    if article := _article(page, parts):
+    whole = assemble(_parts(page), options)  # refuses an overlong page before the slow search for its article
+    if article := _article(page):
         return assemble(article, options)
     marked = page.xpath("//article") or page.xpath("//main")
     return assemble(_parts(marked[0]), options) if len(marked) == 1 else whole
 
 
-def _article(page: Element, parts: list[Part]) -> list[Part]:
+def _article(page: Element) -> list[Part]:
     """Trafilatura says which paragraphs are the article. The structure is the page's own, because
     trafilatura's copy can lack headings and lists, and turn code into prose."""
-    extracted = trafilatura.extract(deepcopy(page), include_comments=False) or ""
+    # Trafilatura's time grows with the square of a run of spaces.
+    source = re.sub(r"\s{100,}", "\n", etree.tostring(page, method="html", encoding="unicode"))
+    copy = lxml.html.document_fromstring(source)
+    extracted = trafilatura.extract(copy, include_comments=False) or ""
     lines, letters = set(map(_letters, extracted.splitlines())), _letters(extracted)
-    links = _texts(_MOSTLY_LINK(page))
+    links = _texts(page.xpath("//a[@href]")) | _texts(page.xpath(_MOSTLY_LINK))
     headings, titles = _texts(page.iter(*_HEADINGS)), _texts(page.iter("h1"))
 
     def is_extracted(key: str) -> bool:
         ends = key[:_TELLING_LETTERS], key[-_TELLING_LETTERS:]
         return key in lines or (len(key) >= _TELLING_LETTERS and any(end in letters for end in ends))
 
+    parts = list(_parts(page))
     keys = [_letters(part.text) for part in parts]
     doubtful = links | headings
     sure = [key for key in keys if len(key) >= _TELLING_LETTERS and key not in doubtful and is_extracted(key)]
@@ -127,7 +131,8 @@ def _parse(source: str) -> Element:
     if fatal := parser.error_log.filter_from_fatals():
         raise DropleafError(f"the HTML cannot be read to its end: {fatal[0].message.split(',')[0].strip()}")
     if page is not None:
-        for element in _NOT_ARTICLE(page):
+        etree.strip_elements(page, *_NOT_ARTICLE_TAGS, with_tail=False)
+        for element in chain.from_iterable(map(page.xpath, _NOT_ARTICLE_PATHS)):
             if element.getparent() is not None:
                 element.drop_tree()
         for power in page.xpath("//sup[number(.) = number(.)]"):  # so that 10⁶ does not become 106

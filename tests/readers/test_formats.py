@@ -11,7 +11,7 @@ from fpdf import FPDF
 from PIL import Image
 from promises import EXAMPLES
 
-from dropleaf.compress.readers import ReadOptions, web_page, word
+from dropleaf.compress.readers import ReadOptions, pdf, web_page, word
 from dropleaf.compress.readers.plain import read_text
 
 ARTICLE = (EXAMPLES / "harbour.txt").read_text(encoding="utf-8").strip()
@@ -240,3 +240,15 @@ def test_pdfs_that_cannot_be_read(read):
     long = new_report()
     long.paragraph(PARAGRAPHS[0])
     assert "--max-source-words" in read("a.pdf", bytes(long.output()), max_source_words=40)["a.pdf"]
+
+
+def test_every_format_gives_the_document_of_the_clean_text():
+    document, report = docx.Document(), new_report()
+    document.add_heading(TITLE)
+    report.paragraph(TITLE, size=18)
+    for paragraph in PARAGRAPHS:
+        document.add_paragraph(paragraph)
+        report.paragraph(paragraph)
+    files = {web_page: SITE.replace("CONTENT", HTML).encode(), word: saved(document), pdf: report.output()}
+    for reader, data in files.items():
+        assert reader.read(bytes(data), ReadOptions()) == read_text(ARTICLE)
