@@ -49,10 +49,11 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
 
     def start(self, consumer: Any) -> None:
         self._messages_may_be_lost = True
-        self._refresh()
-        self._timers = [consumer.hub.call_repeatedly(REFRESH_SECONDS, self._refresh)]
+        hub = consumer.hub
+        # Not now: until the event loop runs, a message that RabbitMQ delivers finds no handler.
+        self._timers = [hub.call_later(0, self._refresh), hub.call_repeatedly(REFRESH_SECONDS, self._refresh)]
         if self.has_broker:
-            self._timers.append(consumer.hub.call_repeatedly(POLL_SECONDS, self.supply))
+            self._timers.append(hub.call_repeatedly(POLL_SECONDS, self.supply))
 
     def stop(self, consumer: Any) -> None:
         while self._timers:

@@ -1,0 +1,94 @@
+"""Claims, leases, fencing and the join."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+from by_hand import commit, fan_out, send, take
+from cluster import STORIES
+
+from dropleaf.workers import leases
+from dropleaf.workers.jobs import Analysed, Faulted
+from dropleaf.workers.settings import Stage
+
+ONE = {"Alice": STORIES["Alice"]}
+
+
+def lapse(cluster):
+    """As if every lease, and then every pause before another attempt, had run out."""
+    cluster.execute("UPDATE dropleaf_jobs SET due = 0")
+    cluster.database.write(leases.sweep)
+    cluster.execute("UPDATE dropleaf_jobs SET due = 0")
+
+
+def test_a_message_is_claimed_once(cluster):
+    cluster.submit()
+    (message,) = send(cluster, Stage.DISCOURSE)
+    with ThreadPoolExecutor(4) as pool:
+        claims = list(pool.map(lambda _: take(cluster, message), range(4)))
+    assert sorted(job.text for jobs in claims for job in jobs) == list(STORIES.values())
+
+
+def test_only_the_latest_holder_commits(cluster):
+    cluster.submit(stories=ONE)
+    (first,) = send(cluster, Stage.DISCOURSE)
+    stale = take(cluster, first)
+    lapse(cluster)
+    (second,) = send(cluster, Stage.DISCOURSE)
+    assert take(cluster, first) == []
+    fresh = take(cluster, second)
+    commit(cluster, first, stale, lambda _: Analysed(b"stale", []))
+    commit(cluster, second, fresh, lambda _: Analysed(b"fresh", []))
+    commit(cluster, second, fresh, lambda _: Analysed(b"again", []))
+    assert cluster.rows("SELECT data FROM dropleaf_parses") == [(b"fresh",)]
+
+
+def test_work_on_a_replaced_text_is_dropped(cluster):
+    cluster.submit(stories=ONE)
+    (old,) = send(cluster, Stage.DISCOURSE)
+    stale = take(cluster, old)
+    cluster.submit(stories={"Alice": STORIES["Bruno"]})
+    (new,) = send(cluster, Stage.DISCOURSE)
+    assert [job.text for job in take(cluster, new)] == [STORIES["Bruno"]]
+    commit(cluster, old, stale, lambda _: Analysed(b"stale", []))
+    assert cluster.rows("SELECT data FROM dropleaf_parses") == []
+
+
+def test_the_join_fires_once_when_every_part_is_finished_twice_at_once(cluster):
+    cluster.submit(stories={f"story{number}": STORIES["Alice"] for number in range(25)})
+    fan_out(cluster, parts=3)
+    claims = [(message, take(cluster, message)) for message in send(cluster, Stage.SYNTAX, message_words=1)]
+    assert len(claims) == 75
+    twice = [claim for claim in claims for _ in range(2)]
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda claim: commit(cluster, *claim, lambda job: b"%d" % job.part), twice))
+    joined = [job for message in send(cluster, Stage.DECODE) for job in take(cluster, message)]
+    assert [job.parses for job in joined] == [[b"analysis", b"1", b"2", b"3"]] * 25
+
+
+def test_a_lost_message_costs_no_attempt_and_a_lapsed_lease_does(cluster):
+    cluster.submit(stories=ONE)
+    for _ in range(5):
+        assert send(cluster, Stage.DISCOURSE)
+        lapse(cluster)
+    for _ in range(3):
+        (message,) = send(cluster, Stage.DISCOURSE)
+        take(cluster, message)
+        lapse(cluster)
+    assert cluster.statuses() == {"Alice": ("failed", "after 3 attempts: its worker stopped responding")}
+
+
+def test_failed_jobs_wait_and_then_travel_alone(cluster):
+    cluster.submit()
+    (message,) = send(cluster, Stage.DISCOURSE)
+    jobs = take(cluster, message)
+    ((admitted,),) = cluster.rows("SELECT max(changed_at) FROM dropleaf_documents")
+    commit(cluster, message, jobs, lambda _: Faulted("fault"))
+    assert cluster.rows("SELECT min(due) FROM dropleaf_jobs")[0][0] >= admitted + 1
+    lapse(cluster)
+    assert [len(message.job_ids) for message in send(cluster, Stage.DISCOURSE)] == [1] * len(STORIES)
+
+
+def test_documents_in_flight_are_capped(cluster):
+    cluster.submit()
+    for _ in range(2):
+        send(cluster, Stage.DISCOURSE, max_in_flight=4)
+        assert (cluster.count("running"), cluster.count("queued")) == (4, len(STORIES) - 4)
