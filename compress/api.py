@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .budget import Budget, require_count
-from .errors import DropleafError, UsageError
+from .errors import UsageError
 from .options import Options, Unit
 from .readers import ReadOptions
 from .readers.language import is_blank
@@ -37,7 +37,7 @@ class Compressor:
         max_source_words: int = ReadOptions.max_source_words,
     ) -> None:
         self._options = Options(os.fspath(model), unit)
-        self._max_source_words = require_count(max_source_words, "max_source_words")
+        self._limits = ReadOptions(max_source_words=require_count(max_source_words, "max_source_words"))
         self._pipeline((), None)  # a wrong model is refused here, not at the first text
 
     def compress(
@@ -94,10 +94,7 @@ class Compressor:
     def _has_words(self, text: str) -> bool:
         if not isinstance(text, str):
             raise UsageError(f"the text must be a string, not {type(text).__name__}")
-        if len(text.split(maxsplit=self._max_source_words)) > self._max_source_words:
-            raise DropleafError(
-                f"longer than the limit of {self._max_source_words:,} words (max_source_words)"
-            )
+        self._limits.admit(text)
         return not is_blank(text)
 
 

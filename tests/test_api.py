@@ -102,7 +102,9 @@ def test_wrong_arguments(arguments, message):
         compress_text(**{"text": TEXT} | arguments)
 
 
-def test_the_word_limit():
+def test_the_limits():
+    with pytest.raises(DropleafError, match="limit of 3,000,000 characters"):
+        compress_text("=" * 3_000_001)
     with pytest.raises(DropleafError, match="limit of 10 words"):
         Compressor(max_source_words=10).compress(TEXT)
 

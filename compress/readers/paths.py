@@ -73,7 +73,8 @@ def _read_file(path: str, options: ReadOptions) -> Iterator[Item]:
     module = import_module(f".{reader}", __package__)
     try:
         if path == STANDARD_INPUT:
-            yield _document(name, module.read, sys.stdin.buffer.read(options.max_bytes + 1), options)
+            data = sys.stdin.buffer.read(options.max_bytes + 1) if sys.stdin else b""  # None if closed
+            yield _document(name, module.read, data, options)
             return
         with gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb") as stream:
             if file_type in _RECORD_READERS:

@@ -73,6 +73,11 @@ def test_short_or_odd_text_is_decoded(read, text, encoding):
     assert read("a.txt", text.encode(encoding)) == {"a.txt": text}
 
 
+def test_closed_standard_input_is_empty(read, monkeypatch):
+    monkeypatch.setattr("sys.stdin", None)
+    assert read("-") == {"-": "skipped: empty"}
+
+
 def test_windows_1252(read):
     assert list(read(str(CASES / "24_cp1252.txt")).values()) == [TEXT]
 
