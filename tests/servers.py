@@ -91,6 +91,15 @@ def scratch_database(engine, folder, options="ENCODING 'UTF8'"):
             server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
+def stored_bytes(database):
+    """Of every table, with its indexes and the free space in both."""
+    if database.is_sqlite:
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    else:
+        query = "SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables"
+    return int(database.read(lambda connection: connection.exec_driver_sql(query).scalar()))
+
+
 def _program(name, *patterns):
     places = [path for pattern in patterns for path in sorted(Path("/").glob(f"{pattern}/{name}"))]
     return str(places[-1]) if places else shutil.which(name) or missing(f"{name} is not installed")

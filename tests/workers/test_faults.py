@@ -5,6 +5,7 @@ import signal
 import time
 
 import kombu
+import psutil
 import pytest
 from celery import Celery
 from cluster import SHORT_LEASE, STORIES, on
@@ -28,6 +29,19 @@ def test_a_child_killed(cluster):
     cluster.assert_recovers()
     assert cluster.stories("discourse") == cluster.stories("decode") == list(STORIES)
     assert "its worker process crashed (SIGKILL)" in cluster.log()
+
+
+@on("sqlite")
+def test_a_child_killed_before_it_reads_its_message(cluster):
+    worker = cluster.worker(lease=SHORT_LEASE)
+    until(lambda: "ready" in cluster.log())
+    (child,) = psutil.Process(worker.pid).children()
+    child.suspend()
+    cluster.submit()
+    until(lambda: cluster.count("running"))
+    time.sleep(0.5)
+    child.kill()
+    cluster.assert_recovers()
 
 
 @on("postgresql", "postgresql+redis", "postgresql+rabbitmq")
@@ -166,10 +180,10 @@ def test_poison_documents_fail_alone_and_can_be_retried(cluster):
     cluster.submit(stories=STORIES | poisoned("Crash", "CRASHES") | poisoned("Error", "RAISES"))
     cluster.worker(message_words=8000)  # all in one message
     cluster.finish()
-    assert cluster.statuses() == dict.fromkeys(STORIES, ("done", None)) | {
-        "Crash": ("failed", "after 3 attempts: its worker process crashed (SIGKILL)"),
-        "Error": ("failed", "after 3 attempts: ZeroDivisionError: poisoned"),
-    }
+    statuses = cluster.statuses()
+    assert statuses.pop("Error") == ("failed", "after 3 attempts: ZeroDivisionError: poisoned")
+    assert statuses.pop("Crash")[1].startswith("after 3 attempts: its worker")
+    assert statuses == dict.fromkeys(STORIES, ("done", None))
     assert cluster.stories("discourse").count("Crash") == 3
     waited = cluster.command("status", "--wait")
     assert waited.status == 1

@@ -4,7 +4,8 @@ import re
 import pytest
 from by_hand import commit, complete, fan_out, results, send, take
 from cluster import STORIES, on
-from servers import free_port
+from promises import EXAMPLES
+from servers import free_port, stored_bytes
 
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.workers.settings import Stage
@@ -57,6 +58,14 @@ def test_an_unreadable_file_keeps_its_results_and_an_emptied_one_loses_them(clus
     assert cluster.stored("summaries", "in/Alice.txt")
     assert cluster.statuses()["Bruno"] == ("skipped", "empty")
     assert cluster.stored("compressions", "in/Bruno.txt") == []
+
+
+def test_every_length_fits_in_40_times_the_source(cluster):
+    texts = [path.read_text(encoding="utf-8") for path in sorted(EXAMPLES.glob("*.txt"))] * 30
+    cluster.submit(stories=dict(enumerate(texts)))
+    complete(cluster)
+    source_bytes = len("".join(texts).encode())
+    assert source_bytes < stored_bytes(cluster.database) <= 40 * source_bytes
 
 
 def test_any_record_id_can_be_stored(cluster):
