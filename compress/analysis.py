@@ -40,7 +40,9 @@ class Discourse:
 
     def to_bytes(self) -> bytes:
         records = (self.tokens, self.annotations, self.segments, self.tree)
-        return pack({field.name: getattr(record, field.name) for record in records for field in fields(record)})
+        return pack(
+            {field.name: getattr(record, field.name) for record in records for field in fields(record)}
+        )
 
     @staticmethod
     def from_bytes(data: bytes) -> "Discourse":
@@ -95,7 +97,11 @@ class Analysis:
         starts, ends = self.tokens.starts[bounds[:-1]].tolist(), self.tokens.ends[bounds[1:] - 1].tolist()
         return [
             OutlineNode(
-                node.parent, (starts[node.start], ends[node.end - 1]), node.nucleus, node.relation, node.end - node.start == 1
+                node.parent,
+                (starts[node.start], ends[node.end - 1]),
+                node.nucleus,
+                node.relation,
+                node.end - node.start == 1,
             )
             for node in self.discourse.tree.nodes()
         ]

@@ -52,7 +52,9 @@ class DSTree:
     ) -> "DSTree":
         """From labelled ranges; of equal ranges the earlier lies above. "S+VP" is two nodes."""
         chains = [(start, end, label) for start, end, chain in constituents for label in chain.split("+")]
-        starts, ends, names = zip(*discourse, *chains, *((at, at + 1, tag) for at, tag in enumerate(tags)), strict=True)
+        starts, ends, names = zip(
+            *discourse, *chains, *((at, at + 1, tag) for at, tag in enumerate(tags)), strict=True
+        )
         order = np.lexsort((-ints(ends), ints(starts)))
         labels = ints([numbers.get(name, UNKNOWN_LABEL) for name in names])
         return DSTree(ints(starts)[order], ints(ends)[order], labels[order], order < len(discourse))

@@ -46,14 +46,18 @@ class Pipeline:
     def bundle(self) -> Bundle:
         return self._given_bundle or load_bundle(model_folder(self.options.model))
 
-    def parse_discourse(self, document: Document, given: GivenTree | None = None) -> tuple[Discourse, NDArray[np.int8]]:
+    def parse_discourse(
+        self, document: Document, given: GivenTree | None = None
+    ) -> tuple[Discourse, NDArray[np.int8]]:
         """Also returns the features that the syntax parser reads, so that the text is encoded only once."""
         require_english(document)
         tokens = read_tokens(document)
         encoding = self.bundle.encoder.encode(tokens)
         return self.parse_encoded(document, tokens, encoding, given), encoding.syntax
 
-    def parse_encoded(self, document: Document, tokens: Tokens, encoding: Encoding, given: GivenTree | None = None) -> Discourse:
+    def parse_encoded(
+        self, document: Document, tokens: Tokens, encoding: Encoding, given: GivenTree | None = None
+    ) -> Discourse:
         if given is None:
             segments = segment(tokens, encoding)
             tree = self.bundle.discourse_parser.parse(
@@ -66,7 +70,9 @@ class Pipeline:
         annotations = Annotations(encoding.tags, encoding.entities, encoding.signals, salience)
         return Discourse(tokens, annotations, segments, tree)
 
-    def syntax_parts(self, discourse: Discourse, features: NDArray[np.int8], edus_per_part: int) -> list[SyntaxPart]:
+    def syntax_parts(
+        self, discourse: Discourse, features: NDArray[np.int8], edus_per_part: int
+    ) -> list[SyntaxPart]:
         segments = discourse.segments
         cuts = np.append(segments.edu_bounds[:-1:edus_per_part], segments.edu_bounds[-1])
         return divide(features, segments.sentence_bounds, discourse.unit_bounds(self.unit), cuts)
@@ -91,7 +97,9 @@ class Pipeline:
         renderer = Renderer(analysis.document, tokens, analysis.marks, bounds, bounds)
         required, present = required_tokens(analysis.document.text, tokens, self.options.keep, None)
         tree, words = build_ds_tree(analysis, bundle.grammar.numbers), bundle.bigram.numbers(tokens.lower)
-        forest = classic_forest(tree, words, analysis.marks, required, renderer, bundle.grammar, bundle.bigram)
+        forest = classic_forest(
+            tree, words, analysis.marks, required, renderer, bundle.grammar, bundle.bigram
+        )
         return ScoredForest(forest, renderer, present)
 
     def decode(self, analysis: Analysis) -> Compressions:
@@ -128,15 +136,23 @@ class Pipeline:
         indices = np.flatnonzero(acceptable)
         lengths, tuning = compressions.lengths[indices], self.bundle.tuning
         strains = length_chooser.strain(lengths, compressions.log_probs[indices])
-        offered = length_chooser.unpadded(lengths, compressions.log_probs[indices], strains, compressions.source_words)
-        target = tuning.summary_scale * compressions.source_words**tuning.summary_exponent
+        offered = length_chooser.unpadded(
+            lengths, compressions.log_probs[indices], strains, compressions.source_words
+        )
+        target = tuning.summary_scale * compressions.source_words**0.5
         chosen = length_chooser.calibrated_choice(lengths[offered], strains[offered], target)
         return replace(compressions.at(indices[offered]), chosen=chosen)
 
     def _notes(self, analysis: Analysis, scored: ScoredForest) -> tuple[str, ...]:
-        notes = [f"the term {term!r} does not occur in the text" for term in self.options.keep if term not in scored.kept_terms]
+        notes = [
+            f"the term {term!r} does not occur in the text"
+            for term in self.options.keep
+            if term not in scored.kept_terms
+        ]
         if analysis.discourse.segments.continues.any():
-            notes.append("a sentence was too long to parse whole, so it was parsed in parts; every word was read")
+            notes.append(
+                "a sentence was too long to parse whole, so it was parsed in parts; every word was read"
+            )
         return tuple(notes)
 
     def n_best(self, analysis: Analysis, words: int, count: int) -> list[Result]:

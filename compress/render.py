@@ -19,7 +19,9 @@ class Renderer:
     The forest counts words with the same rules that place the spaces, so a length is always true.
     """
 
-    def __init__(self, document: Document, tokens: Tokens, marks: Marks, sentence_bounds: Ints, passage_bounds: Ints):
+    def __init__(
+        self, document: Document, tokens: Tokens, marks: Marks, sentence_bounds: Ints, passage_bounds: Ints
+    ):
         self._text, self._tokens, self._marks = document.text, tokens, marks
         self._sentence_bounds = sentence_bounds
         self.passage_bounds = passage_bounds
@@ -32,7 +34,9 @@ class Renderer:
                 self._markers[first] = (block.start, int(tokens.starts[first]))
             end = block.end
         self._passage_markers = {
-            passage: self._markers[first] for passage, first in enumerate(passage_bounds[:-1].tolist()) if first in self._markers
+            passage: self._markers[first]
+            for passage, first in enumerate(passage_bounds[:-1].tolist())
+            if first in self._markers
         }
         self.lines = ints(np.cumsum(self._breaks > 0)[passage_bounds[:-1]])
         self.paragraphs = ints(np.cumsum(self._breaks > 1)[passage_bounds[:-1]])
@@ -44,7 +48,9 @@ class Renderer:
     @cached_property
     def inner_spaces(self) -> Ints:
         """Words that each token has beyond its first, as a table has."""
-        return ints([0 if surface.isalpha() else len(surface.split()) - 1 for surface in self._tokens.surfaces])
+        return ints(
+            [0 if surface.isalpha() else len(surface.split()) - 1 for surface in self._tokens.surfaces]
+        )
 
     @cached_property
     def marker_words(self) -> Ints:
@@ -69,7 +75,9 @@ class Renderer:
         return np.maximum.accumulate(openings)
 
     @cached_property
-    def _tables(self) -> tuple[str, list[int], list[int], list[int], list[int], list[int], list[bool], list[bool]]:
+    def _tables(
+        self,
+    ) -> tuple[str, list[int], list[int], list[int], list[int], list[int], list[bool], list[bool]]:
         """The whole text as written, with each token's offsets there and in the source."""
         tokens = self._tokens
         spaces = np.array(GAPS, object)[tokens.spaced + self._breaks].tolist()
@@ -77,7 +85,15 @@ class Renderer:
         ends = list(accumulate(map(len, pieces)))
         starts = [end - len(surface) for end, surface in zip(ends, tokens.surfaces, strict=True)]
         glues = self._marks.glues_left.tolist(), self._marks.glues_right.tolist()
-        return "".join(pieces), starts, ends, tokens.starts.tolist(), tokens.ends.tolist(), self.openings.tolist(), *glues
+        return (
+            "".join(pieces),
+            starts,
+            ends,
+            tokens.starts.tolist(),
+            tokens.ends.tolist(),
+            self.openings.tolist(),
+            *glues,
+        )
 
     def can_capitalise(self, token: int) -> bool:
         """Not "iPhone", an address or code, and not a letter such as "ß" whose capital is two."""
@@ -96,7 +112,11 @@ class Renderer:
                 text += " "
             stretch = written[starts[first] : ends[last]]
             word = first + (first < last and self._tokens.forms[first] in QUOTES)
-            if previous < openings[first] < first and self.can_capitalise(word) and not self._tokens.tied[word]:
+            if (
+                previous < openings[first] < first
+                and self.can_capitalise(word)
+                and not self._tokens.tied[word]
+            ):
                 at = starts[word] - starts[first]
                 stretch = stretch[:at] + stretch[at].upper() + stretch[at + 1 :]
             text += stretch

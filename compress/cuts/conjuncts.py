@@ -2,29 +2,43 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..arrays import Ints
 from . import lexicon, scope
 from .cut import PLAIN, WARY, Cut
-from .parse import AUXILIARIES, SUBJECTS, Parse
+from .parse import AUXILIARIES, FINITE, SUBJECTS, Parse
+from .passages import Passages
 
-_FRAMING = lexicon.REPORTING_VERBS | lexicon.HEDGES | lexicon.CONDITIONS | lexicon.MODALS | {"would", "when"}
-_COLLECTIVE = frozenset(("between", "among", "both", "either", "respectively", "together", "combined"))
+_LONG_LIST, _LIST_ITEM = 8, 9  # inner items, and the tokens of one
+_NOT_IN_ITEMS = FINITE | {"CC", "."}
+_FRAMING = (
+    lexicon.REPORTING_VERBS
+    | lexicon.HEDGES
+    | lexicon.CONDITIONS
+    | lexicon.MODALS
+    | {"would", "could", "might", "when"}
+)
 
 
 def _clause_cuts(parse: Parse, levels: Ints, first: int, others: list[int], joiner: str) -> Iterator[Cut]:
     last = others[-1]
     independent = all(map(parse.is_independent, (first, *others)))
     main = parse.functions[first] == "root"
-    safe = (independent and main) or max(levels[last], levels[others[0]]) < scope.FROZEN
+    safe = (independent and main) or max(levels[last], levels[others[0]]) < scope.STRICT
     if not safe or parse.functions[first] not in ("root", "ccomp") or not parse.is_independent(first):
         return
-    if joiner in ("and", "so", ";") and (independent or parse.has(first, ("obj", "obl", "xcomp", "ccomp", "cop"))):
+    if joiner in ("and", "so", ";") and (
+        independent or parse.has(first, ("obj", "obl", "xcomp", "ccomp", "cop"))
+    ):
         yield Cut(parse.starts[others[0]], parse.ends[last], PLAIN, others[0] if len(others) == 1 else -1)
         for middle in others[:-1]:
             yield Cut(parse.starts[middle], parse.ends[middle], PLAIN, middle)
     # The last clause can stand alone only if nothing in the first frames it.
     start, resumes = parse.starts[first], parse.starts[last] + (joiner != ";")
-    framed = not _FRAMING.isdisjoint(parse.words[start:resumes]) or parse.has(first, ("ccomp", "parataxis", "advcl"))
+    framed = not _FRAMING.isdisjoint(parse.words[start:resumes]) or parse.has(
+        first, ("ccomp", "parataxis", "advcl")
+    )
     fronted = any(child < first and parse.functions[child][:3] == "obl" for child in parse.children[first])
     if main and independent and joiner in ("and", "but") and not framed and not fronted:
         if parse.ends[last] == parse.ends[first] and parse.words[resumes] not in lexicon.CONNECTIVES:
@@ -35,9 +49,17 @@ def _list_cuts(parse: Parse, levels: Ints, first: int, others: list[int], joiner
     phrase = parse.words[parse.starts[first] : parse.ends[first] + 1]
     function = parse.functions[first]
     examples = not {"including", "such", "like"}.isdisjoint(parse.words_of(first, ("case",)))
-    if joiner != "and" or not _COLLECTIVE.isdisjoint(phrase) or (levels[others[0]] != scope.OPEN and not examples):
+    if (
+        joiner != "and"
+        or not lexicon.COLLECTIVES.isdisjoint(phrase)
+        or (levels[others[0]] != scope.OPEN and not examples)
+    ):
         return
-    if function in SUBJECTS or function in ("appos", "compound", "amod", "flat") or parse.has(first, AUXILIARIES):
+    if (
+        function in SUBJECTS
+        or function in ("appos", "compound", "amod", "flat")
+        or parse.has(first, AUXILIARIES)
+    ):
         return
     if examples or (function == "obj" and len(others) > 1):
         for middle in others[:-1]:
@@ -54,7 +76,42 @@ def conjunct_cuts(parse: Parse, levels: Ints) -> Iterator[Cut]:
             continue
         start = parse.starts[others[-1]]
         joiner = parse.words[start] if parse.has(others[-1], ("cc",)) else parse.words[start - 1]
-        if any(parse.has(middle, ("cc",)) and parse.words[parse.starts[middle]] != joiner for middle in others[:-1]):
+        if any(
+            parse.has(middle, ("cc",)) and parse.words[parse.starts[middle]] != joiner
+            for middle in others[:-1]
+        ):
             continue
         clauses = parse.is_clause(first) and all(map(parse.is_clause, others))
         yield from (_clause_cuts if clauses else _list_cuts)(parse, levels, first, others, joiner)
+
+
+def long_list_cuts(parse: Parse, passages: Passages, levels: Ints) -> Iterator[Cut]:
+    """The inner items of a list too long for the parser, found by its commas. Each takes its comma along."""
+    commas = np.flatnonzero(parse.analysis.marks.separates)
+    firsts = np.searchsorted(commas, passages.bounds)
+    for passage in np.flatnonzero(np.diff(firsts) >= _LONG_LIST).tolist():
+        own = commas[firsts[passage] : firsts[passage + 1]].tolist()
+        items = [
+            Cut(start, end, WARY)
+            for start, end in zip(own, own[1:], strict=False)
+            if end - start <= _LIST_ITEM
+            and parse.words[start] == parse.words[end] == ","
+            and _NOT_IN_ITEMS.isdisjoint(parse.tags[start:end])
+        ]
+        start, end = passages.bounds[passage : passage + 2].tolist()
+        if len(items) < _LONG_LIST or items[-1].end - items[0].start != sum(
+            item.end - item.start for item in items
+        ):
+            continue
+        lead, tail = (
+            slice(start, items[0].start),
+            parse.words[items[-1].end : min(items[-1].end + _LIST_ITEM, end)],
+        )
+        counted = (
+            "CD" in parse.tags[lead]
+            or ":" in parse.words[lead]
+            or not lexicon.COLLECTIVES.isdisjoint(parse.words[lead])
+        )
+        root = parse.roots[parse.sentence_of[start]]
+        if "and" in tail and not counted and root < items[0].start and levels[lead].max() < scope.STRICT:
+            yield from items

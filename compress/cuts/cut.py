@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 # What a cut costs, in the units of the words' values.
-FREE, PLAIN, WARY = 0.1, 0.4, 1.0
+FREE, PLAIN, WARY, DOUBTFUL = 0.1, 0.4, 1.0, 2.0
 
 
 class Cut(NamedTuple):

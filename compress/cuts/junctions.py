@@ -15,7 +15,9 @@ from .parse import AUXILIARIES, SUBJECTS, Parse
 _FLOATS, _OPENS, _ENDS, _STOP, _ABBREVIATION, _A, _AN, _VOWEL, _CONSONANT, _STAYS_LOWER, _JOINS, _COMMA = (
     1 << bit for bit in range(12)
 )
-_VOWEL_SOUND = re.compile(r"(?:[ai]|e(?!u|w)|o(?!n[ec]|ui)|u(?:n(?!i|an)|[^aeioun][^aeiou]))[a-z-]*$|h(?:our|onest|onou?r|eir)")
+_VOWEL_SOUND = re.compile(
+    r"(?:[ai]|e(?!u|w)|o(?!n[ec]|ui)|u(?:n(?!i|an)|[^aeioun][^aeiou]))[a-z-]*$|h(?:our|onest|onou?r|eir)"
+)
 _CONSONANT_SOUND = re.compile(r"(?!h(?:our|onest|onou?r|eir|erb|istor))[b-df-hj-np-tv-wyz][a-z]*[aeiouy]")
 _NEVER_SET_OFF = SUBJECTS | AUXILIARIES | {"mark", "case", "det", "cc", "root", "conj", "punct"}
 
@@ -23,12 +25,22 @@ _NEVER_SET_OFF = SUBJECTS | AUXILIARIES | {"mark", "case", "det", "cc", "root", 
 def _owners(parse: Parse) -> Ints:
     """For each separator, the start of the phrase that it closes and the end of the one that it opens."""
     owners = np.full((parse.size, 2), NONE, np.int32)
-    starts, ends, heads, functions, separates = parse.starts, parse.ends, parse.heads, parse.functions, parse.separates
+    starts, ends, heads, functions, separates = (
+        parse.starts,
+        parse.ends,
+        parse.heads,
+        parse.functions,
+        parse.separates,
+    )
     beside_word = ~np.append(parse.is_punctuation, True)
     for mark in np.flatnonzero(parse.analysis.marks.separates).tolist():
         if mark + 1 == parse.size or 0 <= parse.partner[mark + 1] < mark or mark == 0:
             continue
-        left = mark - 1 if beside_word[mark - 1] else next((at for at in range(mark - 1, max(mark - 4, -1), -1) if beside_word[at]), mark)
+        left = (
+            mark - 1
+            if beside_word[mark - 1]
+            else next((at for at in range(mark - 1, max(mark - 4, -1), -1) if beside_word[at]), mark)
+        )
         while ends[left] <= mark:
             set_off = left < heads[left] or separates[starts[left] - 1]
             if ends[left] == mark and set_off and functions[left] not in _NEVER_SET_OFF:
@@ -38,7 +50,9 @@ def _owners(parse: Parse) -> Ints:
             left = heads[left]
         right = next((at for at in range(mark + 1, min(mark + 4, parse.size)) if beside_word[at]), mark)
         while starts[right] > mark and heads[right] != right:
-            enclosed = separates[ends[right]] and functions[right] not in _NEVER_SET_OFF and owners[mark, 0] == NONE
+            enclosed = (
+                separates[ends[right]] and functions[right] not in _NEVER_SET_OFF and owners[mark, 0] == NONE
+            )
             if starts[right] == mark + 1 and (heads[right] < mark or enclosed):
                 owners[mark, 1] = ends[right]
             right = heads[right]
@@ -51,10 +65,17 @@ def _traits(parse: Parse, renderer: Renderer, cuts: list[Cut], owners: Ints) -> 
     marks, position = parse.analysis.marks, np.arange(parse.size)
     floats = owners.max(1) != NONE
     closes = (marks.partner >= 0) & (marks.partner < position)
-    traits = _FLOATS * floats + _OPENS * ((marks.partner > position) | (marks.separates & ~floats) | marks.stops)
+    traits = _FLOATS * floats + _OPENS * (
+        (marks.partner > position) | (marks.separates & ~floats) | marks.stops
+    )
     traits += _ENDS * (closes | marks.stops | (marks.separates & ~floats)) + _STOP * marks.stops
     # Only the tokens beside a cut can meet a new neighbour.
-    for token in {at for cut in cuts for at in (cut.start - 2, cut.start - 1, cut.end, cut.end + 1) if 0 <= at < parse.size}:
+    for token in {
+        at
+        for cut in cuts
+        for at in (cut.start - 2, cut.start - 1, cut.end, cut.end + 1)
+        if 0 <= at < parse.size
+    }:
         word, form = parse.words[token], parse.forms[token]
         spelled = form.isupper() and len(form) < 5
         traits[token] |= (
@@ -63,7 +84,11 @@ def _traits(parse: Parse, renderer: Renderer, cuts: list[Cut], owners: Ints) -> 
             | _AN * (word == "an")
             | _VOWEL * (not spelled and bool(_VOWEL_SOUND.match(word)))
             | _CONSONANT * (not spelled and bool(_CONSONANT_SOUND.match(word)))
-            | _STAYS_LOWER * (form[0].islower() and (not renderer.can_capitalise(token) or bool(parse.analysis.tokens.tied[token])))
+            | _STAYS_LOWER
+            * (
+                form[0].islower()
+                and (not renderer.can_capitalise(token) or bool(parse.analysis.tokens.tied[token]))
+            )
             | _JOINS * (parse.functions[token] == "cc" and not parse.is_independent(parse.heads[token]))
         )
     traits[[at for at in np.flatnonzero(floats).tolist() if parse.words[at] == ","]] |= _COMMA
@@ -96,7 +121,9 @@ def _mark_between(traits: Ints, owners: Ints, before: int, after: int) -> int:
         if not traits[mark] & _FLOATS:
             continue
         closes = owners[mark, 0] != NONE and owners[mark, 0] <= before
-        opens = after < owners[mark, 1] and not (traits[after] & _JOINS and traits[mark] & _COMMA and mark > before + 1)
+        opens = after < owners[mark, 1] and not (
+            traits[after] & _JOINS and traits[mark] & _COMMA and mark > before + 1
+        )
         if (closes or opens) and (chosen == NONE or traits[chosen] & _COMMA):
             chosen = mark
     return chosen
@@ -124,7 +151,10 @@ def _arcs(
                         end = min(cut_ends[cut], limit)
                         cheapest[end], reach = min(cheapest[end], cost + cut_costs[cut]), max(reach, end)
                 if cost < np.inf and after != NONE and traits[after] & _FLOATS:
-                    cheapest[position + 1], reach = min(cheapest[position + 1], cost), max(reach, position + 1)
+                    cheapest[position + 1], reach = (
+                        min(cheapest[position + 1], cost),
+                        max(reach, position + 1),
+                    )
                 elif cost < np.inf:
                     uncut = position == start or (position == start + 1 and traits[start] & _FLOATS)
                     if uncut or _may_meet(traits, partner, openings, before, after, start):
@@ -144,10 +174,15 @@ def find_junctions(parse: Parse, renderer: Renderer, cuts: list[Cut]) -> tuple[I
     owners[np.roll(beside, 1) | np.roll(beside, -1) | parse.analysis.marks.bonded] = NONE
     owners[bounds[:-1]] = owners[bounds[1:] - 1] = NONE
     cuts = sorted(cuts)
+    owners[ints([cut.start for cut in cuts])] = NONE
     cut_bounds = ints(np.searchsorted([cut.start for cut in cuts], np.arange(parse.size + 1)))
     ends, costs = ints([cut.end for cut in cuts]), np.array([cut.cost for cut in cuts], np.float64)
     traits = _traits(parse, renderer, cuts, owners)
-    rows, row_costs = _arcs(bounds, cut_bounds, ends, costs, traits, owners, parse.analysis.marks.partner, renderer.openings)
+    rows, row_costs = _arcs(
+        bounds, cut_bounds, ends, costs, traits, owners, parse.analysis.marks.partner, renderer.openings
+    )
     passage, before, after, mark = rows.T
-    gaps = np.where(after == NONE, bounds[passage + 1], after) - np.where(before == NONE, bounds[passage], before + 1)
+    gaps = np.where(after == NONE, bounds[passage + 1], after) - np.where(
+        before == NONE, bounds[passage], before + 1
+    )
     return rows, row_costs, gaps > (mark != NONE)

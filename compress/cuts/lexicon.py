@@ -10,7 +10,15 @@ def _verbs(text: str) -> frozenset[str]:
     forms = set()
     for verb in text.split():
         stem = verb.removesuffix("e")
-        forms |= {verb, verb + "s", verb + "es", stem + "ed", stem + "ing", verb[:-1] + "ies", verb[:-1] + "ied"}
+        forms |= {
+            verb,
+            verb + "s",
+            verb + "es",
+            stem + "ed",
+            stem + "ing",
+            verb[:-1] + "ies",
+            verb[:-1] + "ied",
+        }
         forms |= {verb + verb[-1] + "ed", verb + verb[-1] + "ing"}
     return frozenset(forms)
 
@@ -25,18 +33,30 @@ NEGATIVE_PREDICATES = _verbs(
     """forbade forbidden forgot withheld unable unlikely impossible illegal unlawful unsafe dangerous unwilling
     reluctant difficult hard unclear unknown unaware rare too enough failure refusal"""
 )
-DENIALS = _verbs(
+DENYING_VERBS = _verbs(
     "acquit clear contest contradict debunk deny discredit dismiss disprove dispute exonerate overturn quash "
     "rebut recant refute reject retract withdraw"
-) | _words(
+)
+DENIALS = _words(
     """false falsely untrue wrong wrongly mistaken mistakenly incorrect incorrectly erroneous erroneously unfounded
     baseless groundless unproven unconfirmed unverified unsubstantiated denial hoax fake joke jokingly withdrew
     withdrawn"""
 )
 CONDITIONS = _words(
-    """if unless provided providing assuming supposing whether except excluding barring pending depending subject
-    contingent conditional condition until till whenever wherever once lest otherwise only solely"""
+    """if unless assuming supposing whether except excluding barring pending depending
+    contingent conditional until till whenever wherever lest only solely"""
 )
+# These set a condition only before one of the words given.
+CONDITION_PHRASES = {
+    "subject": _words("to"),
+    "condition": _words("that of"),
+    "long": _words("as"),
+    "case": _words("of"),
+    "event": _words("of that"),
+    **dict.fromkeys(
+        ("provided", "providing", "once"), _words("that the it he she they you we i there no all")
+    ),
+}
 HEDGES = _words(
     """allegedly reportedly supposedly purportedly apparently seemingly ostensibly presumably possibly probably
     perhaps maybe arguably likely according theoretically hypothetically potentially approximately roughly
@@ -48,12 +68,14 @@ REPORTING_VERBS = _verbs(
     report reveal say seem speculate state stress suggest suppose suspect tell testify think tweet warn write"""
 ) | _words("said told thought wrote")
 UNIVERSALS = _words(
-    """all every each any both most everyone everybody everything anyone anybody anything always whoever whatever
-    ever half majority"""
+    """all every each any most everyone everybody everything anyone anybody anything always whoever whatever
+    ever majority"""
 )
-RANKS = _words("first second third fourth fifth last final sole record top than")
-MODALS = _words("must shall should may might can ca could ought")
-OBLIGATIONS = _verbs("allow need oblige permit require") | _words("eligible entitled mandatory valid liable able")
+RANKS = _words("first second third fourth fifth last final sole record top than twice")
+MODALS = _words("must shall should may can ca ought")
+OBLIGATIONS = _verbs("allow need oblige permit require") | _words(
+    "eligible entitled mandatory valid liable able"
+)
 
 # Adverbs whose loss leaves a weaker claim that is still true.
 IDLE_ADVERBS = _words(
@@ -100,11 +122,21 @@ LIGHT_NOUNS = _words(
     situation size sort source stage state step stuff style term terms thing things time times type use value variety
     version view way ways week woman word words world year years"""
 )
-LIGHT_VERBS = _verbs("base become come get give go have hold keep lay leave lie live locate make place put set spend take") | _words(
+LIGHT_VERBS = _verbs(
+    "base become come get give go have hold keep lay leave lie live locate make place put set spend take"
+) | _words(
     "am are be been born came found gave got had has held is kept left made spent taken took was went were 's"
+)
+PLACING_VERBS = _verbs("base bring get keep lay leave place put send set spend take") | _words(
+    "brought got kept laid left sent spent taken took"
+)
+BRIDGE_VERBS = _verbs("believe claim fear hope say suggest think") | _words("said thought")
+COLLECTIVES = _verbs("combine compare connect join link mix separate") | _words(
+    "between among both either respectively together"
 )
 DAYS = _words("monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow")
 MONTHS = _words("january february march april may june july august september october november december")
+CIRCUMSTANCES = _words("after ahead amid because despite due during following thanks")
 FRAMES = _words(
     """absence account case dream dreams event eyes fiction film game general mind movie myth novel opinion
     paper part practice principle return scenario sense story terms theory version view way words"""
@@ -117,11 +149,7 @@ CONNECTIVES = _words(
 )
 CONNECTIVE_PHRASES = frozenset(
     tuple(phrase.split())
-    for phrase in (
-        "after all,as a consequence,as a result,as such,at the same time,by comparison,by contrast,even so,for example,"
-        "for instance,in addition,in comparison,in contrast,in fact,in other words,in particular,in short,in turn,"
-        "of course,on the contrary,on the other hand,that is,that said,to this end"
-    ).split(",")
+    for phrase in ["after all", "as a consequence", "as a result", "as such", "at the same time", "by comparison", "by contrast", "even so", "for example", "for instance", "in addition", "in comparison", "in contrast", "in fact", "in other words", "in particular", "in short", "in turn", "of course", "on the contrary", "on the other hand", "that is", "that said", "to this end"]
 )
 # Openings that lean on the sentence before and cannot be cut.
 LEANING_OPENERS = _words(

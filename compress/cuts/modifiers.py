@@ -6,18 +6,39 @@ from collections.abc import Callable, Iterator
 from ..arrays import Floats, Ints
 from . import lexicon, scope
 from .cut import FREE, PLAIN, WARY, Cut
-from .parse import Parse
+from .parse import SUBJECTS, Parse
 
-_ALTERING_FORM = re.compile(r"^(?:un|non|in|im|il|ir|dis|anti|ex-|pre|post|pseudo|quasi|semi)|(?:ed|ing|[ai]ble|less|free|like|th)$|\d")
+_ALTERING_FORM = re.compile(
+    r"^(?:un|non|in|im|il|ir|dis|anti|ex-|pre|post|pseudo|quasi|semi)|(?:ed|en|ing|[ai]ble|less|free|like|th)$|\d"
+)
 _COMPLEMENTS = ("obj", "ccomp", "xcomp", "obl:agent")
 _PLACES = ("place", "organization", "event")
 _WHEN = frozenset(("on", "in", "at", "during", "over"))
 _WHERE = frozenset(("in", "at", "near", "outside", "across", "throughout"))
-_CIRCUMSTANCES = frozenset(("after", "following", "during", "amid", "because", "due", "despite", "thanks", "ahead"))
 _EXAMPLES = frozenset(("including", "such", "like"))
 _RELATIVES = frozenset(("which", "who", "whom", "whose", "where", "when"))
 _COLLOCATION = 3.5  # pointwise mutual information above which two words are one term
 _UNLIKELY_KEPT = 0.45
+
+
+def completes(parse: Parse, token: int, verb: int) -> bool:
+    """Whether a verb would be left without a complement."""
+    if token < verb:
+        return False
+    if parse.has(verb, _COMPLEMENTS):
+        return parse.words[verb] in lexicon.PLACING_VERBS and parse.entities[token] != "time"
+    phrases = [
+        child for child in parse.children[verb] if child > verb and parse.functions[child][:3] == "obl"
+    ]
+    untimed = [phrase for phrase in phrases if parse.entities[phrase] != "time"]
+    return token == (untimed or phrases)[0]
+
+
+def alters_noun(parse: Parse, adjective: int) -> bool:
+    """Whether it may do more than narrow its noun, as "alleged", "former" and "unlicensed" do."""
+    word = parse.words[adjective]
+    listed = word in lexicon.ALTERING_ADJECTIVES or word in lexicon.DENIALS or word in lexicon.RANKS
+    return listed or parse.tags[adjective] != "JJ" or bool(_ALTERING_FORM.search(word))
 
 
 class Modifiers:
@@ -42,11 +63,10 @@ class Modifiers:
             "amod": self._adjective,
             "appos": self._apposition,
             "discourse": self._interjection,
+            "mark": self._complementiser,
             "nmod": self._noun_modifier,
-            "nmod:desc": self._description,
             "obl": self._oblique,
             "obl:unmarked": self._bare_time,
-            "reparandum": lambda token, head: PLAIN,
         }
         for token, function in enumerate(parse.functions):
             if function in rules and (cost := rules[function](token, parse.heads[token])) is not None:
@@ -56,69 +76,115 @@ class Modifiers:
         level = self._levels[token]
         cost += WARY * (level == scope.WARY)
         doubtful = cost >= WARY and self._keep[token] > _UNLIKELY_KEPT
-        return None if level == scope.FROZEN or doubtful else cost
+        return None if level >= scope.STRICT or doubtful else cost
 
     def _set_off(self, token: int) -> bool:
         parse = self._parse
         before = parse.starts[token] - 1
         return parse.separates[before] and parse.words[before] not in (":", ";")
 
+    def _is_enclosed(self, token: int) -> bool:
+        parse = self._parse
+        return parse.separates[parse.starts[token] - 1] and parse.separates[parse.ends[token]]
+
     def _adverb(self, token: int, head: int) -> float | None:
         parse, word = self._parse, self._parse.words[token]
         if parse.tags[head] in ("CD", "DT", "IN") or parse.words[head] in ("little", "much", "few", "same"):
             return None
-        if word != "ago" and (parse.children[token] or parse.words[token + 1 : token + 2] in (["as"], ["if"], ["though"])):
+        if word != "ago" and (
+            parse.children[token] or parse.words[token + 1 : token + 2] in (["as"], ["if"], ["though"])
+        ):
             return None
-        if word in lexicon.CONNECTIVES and (word in ("also", "however") or self._set_off(token)):
+        if word in lexicon.CONNECTIVES and (
+            word == "also" or self._is_enclosed(token) or (word == "however" and parse.separates[token + 1])
+        ):
             return FREE
+        # "Simply furnished" and "highly paid" are single ideas.
+        if parse.tags[head] == "VBN" and head == token + 1 and not parse.has(head, ("aux", "aux:pass")):
+            return None
         if word in lexicon.IDLE_ADVERBS:
             return self._restrictive(token, FREE)
         if word in lexicon.MANNER_ADVERBS and parse.tags[head].startswith("VB"):
             needed = token > head and not parse.has(head, _COMPLEMENTS)
-            return None if needed or parse.words[head] in lexicon.LIGHT_VERBS else self._restrictive(token, PLAIN)
+            return (
+                None
+                if needed or parse.words[head] in lexicon.LIGHT_VERBS
+                else self._restrictive(token, PLAIN)
+            )
         return None
 
     def _adjective(self, token: int, head: int) -> float | None:
         parse, word = self._parse, self._parse.words[token]
         if token > head or parse.tags[head] not in ("NN", "NNS") or parse.words[head] in lexicon.LIGHT_NOUNS:
             return None
-        if parse.forms[token] != word or self._association[token] > _COLLOCATION or parse.has(token, ("conj",)):
+        if (
+            parse.forms[token] != word
+            or self._association[token] > _COLLOCATION
+            or parse.has(token, ("conj",))
+        ):
             return None
         # The adjective is the point of "is a big problem", "has old pipes" and "with small teeth".
         governor = parse.words[parse.heads[head]]
-        pointed = parse.has(head, ("cop",)) or governor in lexicon.LIGHT_VERBS and parse.functions[head] in ("obj", "xcomp")
-        if pointed or not {"with", "of", "as"}.isdisjoint(parse.words_of(head, ("case",))) and not parse.has(head, ("det",)):
+        pointed = (
+            parse.has(head, ("cop",))
+            or governor in lexicon.LIGHT_VERBS
+            and parse.functions[head] in ("obj", "xcomp")
+        )
+        if (
+            pointed
+            or not {"with", "of", "as"}.isdisjoint(parse.words_of(head, ("case",)))
+            and not parse.has(head, ("det",))
+        ):
             return None
-        if parse.has(head, ("conj",)) or parse.functions[head] == "conj" or word in lexicon.ALTERING_ADJECTIVES:
+        if (
+            parse.has(head, ("conj",))
+            or parse.functions[head] == "conj"
+            or word in lexicon.ALTERING_ADJECTIVES
+        ):
             return None
         if word == "little" and not parse.has(head, ("det",)):
             return None
         if word in lexicon.PLAIN_ADJECTIVES:
             return self._restrictive(token, PLAIN)
-        altering = parse.tags[token] != "JJ" or _ALTERING_FORM.search(word) or word in lexicon.DENIALS
-        return None if altering or "the" not in parse.words_of(head, ("det",)) else self._restrictive(token, 1.5 * WARY)
+        return None
 
     def _apposition(self, token: int, head: int) -> float | None:
         parse = self._parse
-        if token < head or not self._set_off(token) or parse.has(token, ("conj", "cc")) or parse.has(head, ("conj",)):
+        if (
+            token < head
+            or not self._set_off(token)
+            or parse.has(token, ("conj", "cc"))
+            or parse.has(head, ("conj",))
+        ):
             return None
         if parse.words[head] in lexicon.LIGHT_NOUNS or "a" in parse.words_of(head, ("det",)):
             return None
         return PLAIN if parse.tags[token] == "NNP" else FREE
 
-    def _description(self, token: int, head: int) -> float | None:
-        """As in "striker Ana Reis". A title belongs to the name."""
+    def _complementiser(self, token: int, head: int) -> float | None:
         parse = self._parse
-        is_role = parse.tags[token] == "NN" and parse.forms[token].islower() and parse.has(head, ("flat",))
-        return WARY if is_role and parse.starts[token] == parse.starts[head] and token < head else None
+        follows = parse.heads[head] == token - 1 and parse.words[token - 1] in lexicon.BRIDGE_VERBS
+        subject = parse.child(head, SUBJECTS)
+        direct = subject is not None and parse.starts[subject] == token + 1 and not parse.has(head, ("conj",))
+        return (
+            FREE
+            if parse.words[token] == "that" and parse.functions[head] == "ccomp" and follows and direct
+            else None
+        )
 
     def _interjection(self, token: int, head: int) -> float | None:
-        return FREE if self._parse.words[token] in lexicon.INTERJECTIONS else None
+        parse, word = self._parse, self._parse.words[token]
+        apart = self._is_enclosed(token) or token == parse.opening(parse.sentence_of[token])
+        return FREE if word in lexicon.INTERJECTIONS and (apart or word in ("er", "uh", "um")) else None
 
     def _relative_clause(self, token: int, head: int) -> float | None:
         parse = self._parse
         opening = parse.words[parse.starts[token] : parse.starts[token] + 3]
-        if not self._set_off(token) or _RELATIVES.isdisjoint(opening) or parse.words[head] in ("those", "anyone", "one"):
+        if (
+            not self._set_off(token)
+            or _RELATIVES.isdisjoint(opening)
+            or parse.words[head] in ("those", "anyone", "one")
+        ):
             return None
         return FREE
 
@@ -133,7 +199,11 @@ class Modifiers:
         opening = parse.words[parse.starts[token]]
         apart = self._set_off(token) or (token < head and parse.separates[parse.ends[token]])
         complete = apart or parse.has(head, (*_COMPLEMENTS, "obl"))
-        if not complete or parse.words[parse.starts[token] + 1 : parse.starts[token] + 2] in (["long"], ["far"], ["soon"]):
+        if not complete or parse.words[parse.starts[token] + 1 : parse.starts[token] + 2] in (
+            ["long"],
+            ["far"],
+            ["soon"],
+        ):
             return None
         if opening in ("although", "though", "whereas", "despite") or (opening == "while" and apart):
             return PLAIN if parse.functions[head] == "root" else None
@@ -152,24 +222,19 @@ class Modifiers:
                 return self._restrictive(token, PLAIN)
         return None
 
-    def _completes(self, token: int, verb: int) -> bool:
-        """Whether the verb would be left without a complement."""
-        parse = self._parse
-        if token < verb:
-            return False
-        if parse.has(verb, _COMPLEMENTS):
-            return parse.words[verb] in lexicon.LIGHT_VERBS and parse.entities[token] != "time"
-        phrases = [child for child in parse.children[verb] if child > verb and parse.functions[child][:3] == "obl"]
-        untimed = [phrase for phrase in phrases if parse.entities[phrase] != "time"]
-        return token == (untimed or phrases)[0]
-
     def _bare_time(self, token: int, head: int) -> float | None:
         parse = self._parse
         phrase = parse.words[parse.starts[token] : parse.ends[token]]
-        dated = not lexicon.DAYS.isdisjoint(phrase) or (len(phrase) < 4 and not {"last", "this"}.isdisjoint(phrase))
+        dated = not lexicon.DAYS.isdisjoint(phrase) or (
+            len(phrase) < 4 and not {"last", "this"}.isdisjoint(phrase)
+        )
         if not dated or not parse.tags[head].startswith("VB") or not lexicon.UNIVERSALS.isdisjoint(phrase):
             return None
-        return self._restrictive(token, PLAIN) if not self._completes(token, head) else self._last_resort(token, head)
+        return (
+            self._restrictive(token, PLAIN)
+            if not completes(parse, token, head)
+            else self._last_resort(token, head)
+        )
 
     def _last_resort(self, token: int, verb: int) -> float | None:
         """The only phrase after its verb: "was arrested on Monday" can lose it, "was founded in 1900" cannot."""
@@ -182,7 +247,11 @@ class Modifiers:
     def _oblique(self, token: int, head: int) -> float | None:
         parse = self._parse
         marker = parse.child(token, ("case",))
-        if marker is None or parse.words[token] in lexicon.FRAMES or parse.tags[token][:2] in ("JJ", "RB", "WD", "WP"):
+        if (
+            marker is None
+            or parse.words[token] in lexicon.FRAMES
+            or parse.tags[token][:2] in ("JJ", "RB", "WD", "WP")
+        ):
             return None
         preposition, entity = parse.words[marker], parse.entities[token]
         if preposition in ("including", "such"):
@@ -190,16 +259,22 @@ class Modifiers:
         if not parse.tags[head].startswith("VB") or parse.starts[token] != marker:
             return None
         if entity == "time" and preposition in _WHEN and parse.tags[token] not in ("NNS", "NNPS"):
-            return self._last_resort(token, head) if self._completes(token, head) else self._restrictive(token, PLAIN)
-        if self._argument[marker] > -0.5 or self._completes(token, head):
+            return (
+                self._last_resort(token, head)
+                if completes(parse, token, head)
+                else self._restrictive(token, PLAIN)
+            )
+        if self._argument[marker] > -0.5 or completes(parse, token, head):
             return None
-        if preposition in _CIRCUMSTANCES:
+        if preposition in lexicon.CIRCUMSTANCES:
             return self._restrictive(token, PLAIN)
         if token > head and self._association[marker] > 2 and preposition not in _WHERE:
             return None
         if preposition in _WHERE and (entity in _PLACES or parse.words[head] in lexicon.REPORTING_VERBS):
             return self._restrictive(token, PLAIN)
-        second = token > head and parse.starts[token] > head + 1 and parse.tags[token] != "CD" and entity != "time"
+        second = (
+            token > head and parse.starts[token] > head + 1 and parse.tags[token] != "CD" and entity != "time"
+        )
         if second and preposition in ("for", "with", "in", "on", "at", "through", "via"):
             return self._restrictive(token, WARY)
         return None
@@ -215,7 +290,11 @@ class Modifiers:
         preposition, entity = parse.words[marker], parse.entities[token]
         if preposition in _EXAMPLES and self._set_off(token):
             return FREE
-        if parse.words[head] in lexicon.LIGHT_NOUNS or parse.tags[head][:2] != "NN" or parse.has(head, ("cop",)):
+        if (
+            parse.words[head] in lexicon.LIGHT_NOUNS
+            or parse.tags[head][:2] != "NN"
+            or parse.has(head, ("cop",))
+        ):
             return None
         if preposition in ("including", "such"):
             return self._examples(token)

@@ -31,12 +31,20 @@ def _structure(parse: Parse, permitted: Permitted) -> tuple[dict[int, int], set[
     lead_ins = set()
     lead_in = NONE
     for passage, kind in enumerate(kinds):
-        if lead_in != NONE and kind is not Kind.HEADING and (passage == lead_in + 1 or kind is Kind.ITEM is kinds[passage - 1]):
+        if (
+            lead_in != NONE
+            and kind is not Kind.HEADING
+            and (passage == lead_in + 1 or kind is Kind.ITEM is kinds[passage - 1])
+        ):
             parents[passage] = lead_in
             lead_ins.add(lead_in)
         else:
             lead_in = NONE
-        if parse.words[edges[passage + 1] - 1] == ":" and kind is not Kind.HEADING and (kind is not Kind.ITEM or lead_in == NONE):
+        if (
+            parse.words[edges[passage + 1] - 1] == ":"
+            and kind is not Kind.HEADING
+            and (kind is not Kind.ITEM or lead_in == NONE)
+        ):
             lead_in = passage
     body = NONE
     for passage in reversed(range(len(kinds))):
@@ -60,13 +68,22 @@ def find_needs(parse: Parse, permitted: Permitted) -> Needs:
     for cut in permitted.cuts:
         fixed[cut.start : cut.end] = False
     parents, depths, listed = [NONE] * len(passages), [0] * len(passages), [False] * len(passages)
-    watched, unmet, alone = np.zeros(parse.size, np.bool_), np.zeros(parse.size, np.bool_), np.zeros(parse.size)
+    watched, unmet, alone = (
+        np.zeros(parse.size, np.bool_),
+        np.zeros(parse.size, np.bool_),
+        np.zeros(parse.size),
+    )
     # The passages above each one that it cannot be kept without.
     assured: list[frozenset[int]] = [frozenset()] * len(passages)
 
     def urgency(entry: tuple[int, Reference]) -> tuple[bool, bool, float, int]:
         other, reference = entry
-        return reference.cost is None, reference.cost is None and bool(fixed[reference.token]), reference.cost or 0, other
+        return (
+            reference.cost is None,
+            reference.cost is None and bool(fixed[reference.token]),
+            reference.cost or 0,
+            other,
+        )
 
     for passage in range(len(passages)):
         entries = outward.get(passage, [])
@@ -90,7 +107,10 @@ def find_needs(parse: Parse, permitted: Permitted) -> Needs:
                 whole |= reference.cost is None and bool(fixed[reference.token])
             elif reference.cost is None:
                 above = parent != NONE and other in assured[parent]
-                if above and (fixed[list(reference.antecedents)] | watched[list(reference.antecedents)]).all():
+                if (
+                    above
+                    and (fixed[list(reference.antecedents)] | watched[list(reference.antecedents)]).all()
+                ):
                     alone[reference.token] = np.inf
                 else:
                     unmet[reference.token] = True

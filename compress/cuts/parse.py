@@ -1,13 +1,18 @@
 """A document's dependency trees in plain lists, which rules read faster than arrays."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..analysis import Analysis
 from ..arrays import Flags, Ints, ints, owners
 from ..compiled import kernel
+from . import lexicon
 
 SUBJECTS = frozenset(("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "csubj:pass", "csubj:outer", "expl"))
-CLAUSES = frozenset(("root", "ccomp", "advcl", "advcl:relcl", "acl", "acl:relcl", "parataxis", "csubj", "csubj:pass"))
+CLAUSES = frozenset(
+    ("root", "ccomp", "advcl", "advcl:relcl", "acl", "acl:relcl", "parataxis", "csubj", "csubj:pass")
+)
 AUXILIARIES = frozenset(("aux", "aux:pass", "cop"))
 FINITE = frozenset(("VBD", "VBP", "VBZ", "MD"))
 
@@ -112,6 +117,16 @@ class Parse:
             token = self.heads[token]
         return token
 
+    def name_after(self, role: int) -> int | None:
+        """The name in "striker Ana Reis", whichever of the two the parser made the head."""
+        name = role + 1
+        if name == self.size or self.tags[name] != "NNP" or self.tags[role] not in ("NN", "NNP"):
+            return None
+        while self.functions[name] == "compound" and self.heads[name] == name + 1:
+            name += 1
+        below = self.heads[name] == role and self.functions[name] == "appos"
+        return name if below or (self.heads[role] == name and self.functions[role] == "nmod:desc") else None
+
     def opening(self, sentence: int) -> int:
         """The sentence's first token past any opening marks."""
         start, end = self.sentence_bounds[sentence : sentence + 2]
@@ -122,6 +137,21 @@ class Parse:
     def where(self, words: frozenset[str]) -> list[int]:
         return [token for token, word in enumerate(self.words) if word in words]
 
+    @cached_property
+    def brackets(self) -> list[int]:
+        """Those that open a pair."""
+        return [token for token in self.where(frozenset("([")) if self.partner[token] > token]
+
+    @cached_property
+    def conditions(self) -> set[int]:
+        phrases = lexicon.CONDITION_PHRASES
+        leads = (token for token in self.where(frozenset(phrases)) if token + 1 < self.size)
+        return {
+            *self.where(lexicon.CONDITIONS),
+            *(at for at in leads if self.words[at + 1] in phrases[self.words[at]]),
+        }
+
+    @cached_property
     def quoted(self) -> Ints:
         """For each token, the size of the innermost quotation around it, or 0."""
         sizes = np.zeros(self.size, np.int32)

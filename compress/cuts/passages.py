@@ -45,8 +45,14 @@ def _kind(parse: Parse, block: BlockKind, sentences: range) -> Kind:
     root = parse.roots[sentences.start]
     is_order = parse.tags[root] == "VB" or parse.words[end - 1] == ":"
     has_clause = not {"VBD", "VBP", "VBZ", "MD"}.isdisjoint(parse.tags[start:end])
-    is_noun_phrase = parse.tags[root][:2] == "NN" and not parse.has(root, ("cop", "nsubj", "parataxis", "conj"))
-    return Kind.SENTENCE if is_order or (has_clause and not (is_noun_phrase and len(sentences) == 1)) else Kind.FRAGMENT
+    is_noun_phrase = parse.tags[root][:2] == "NN" and not parse.has(
+        root, ("cop", "nsubj", "parataxis", "conj")
+    )
+    return (
+        Kind.SENTENCE
+        if is_order or (has_clause and not (is_noun_phrase and len(sentences) == 1))
+        else Kind.FRAGMENT
+    )
 
 
 def find_passages(parse: Parse) -> Passages:
@@ -56,13 +62,23 @@ def find_passages(parse: Parse) -> Passages:
     block_of = np.searchsorted(block_bounds, starts, "right") - 1
     reach = np.maximum.accumulate(analysis.marks.partner)
     enclosed = np.append(False, reach[starts[1:] - 1] >= starts[1:])
-    marked = np.array([block.start < block.body or block.kind is BlockKind.HEADING for block in blocks])[block_of]
-    joined = (enclosed | analysis.discourse.segments.continues | (marked & (starts > block_bounds[block_of]))).tolist()
+    marked = np.array([block.start < block.body or block.kind is BlockKind.HEADING for block in blocks])[
+        block_of
+    ]
+    joined = (
+        enclosed | analysis.discourse.segments.continues | (marked & (starts > block_bounds[block_of]))
+    ).tolist()
     firsts: list[int] = []
     for sentence, start in enumerate(parse.sentence_bounds[:-1]):
-        too_long = bool(firsts) and start - parse.sentence_bounds[firsts[-1]] > _MAX_TOKENS and not enclosed[sentence]
+        too_long = (
+            bool(firsts)
+            and start - parse.sentence_bounds[firsts[-1]] > _MAX_TOKENS
+            and not enclosed[sentence]
+        )
         if not joined[sentence] or too_long:
             firsts.append(sentence)
     edges = [*firsts, len(starts)]
-    kinds = [_kind(parse, blocks[block_of[a]].kind, range(a, b)) for a, b in zip(edges, edges[1:], strict=False)]
+    kinds = [
+        _kind(parse, blocks[block_of[a]].kind, range(a, b)) for a, b in zip(edges, edges[1:], strict=False)
+    ]
     return Passages(ints(analysis.sentence_bounds[edges]), edges, kinds)

@@ -7,8 +7,9 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints, ints
 from . import asides
-from .conjuncts import conjunct_cuts
+from .conjuncts import conjunct_cuts, long_list_cuts
 from .cut import WARY, Cut
+from .learned import LearnedCuts
 from .modifiers import Modifiers
 from .parse import Parse
 from .passages import Kind, Passages, find_passages
@@ -17,7 +18,7 @@ from .scope import scope_levels
 from .sentences import sentence_cuts
 from .ties import find_ties
 
-_LEAST_CONFIDENCE = 0.6
+_LEAST_CONFIDENCE = 0.45
 _DOUBT_COST = 2.0
 _QUOTED_COST = 1.5 * WARY
 _MARKS = frozenset('()[]"“”')
@@ -32,17 +33,13 @@ class Permitted:
     clutter: Flags  # citation marks and datelines
 
 
-def _constituent_edges(parse: Parse) -> tuple[Ints, Ints]:
-    """At each gap between tokens, the earliest start of a constituent that ends there, and the latest end."""
+def _constituents(parse: Parse) -> tuple[Ints, Ints]:
+    """Their starts and ends, less the punctuation at their edges."""
     words = np.flatnonzero(~parse.is_punctuation)
     starts, ends, _ = parse.analysis.syntax.brackets.T
     firsts, limits = np.searchsorted(words, starts), np.searchsorted(words, ends)
     filled = firsts < limits
-    starts, ends = words[firsts[filled]], words[limits[filled] - 1] + 1
-    earliest, latest = np.arange(parse.size + 1, dtype=np.int32), np.arange(parse.size + 1, dtype=np.int32)
-    np.minimum.at(earliest, ends, ints(starts))
-    np.maximum.at(latest, starts, ints(ends))
-    return earliest, latest
+    return ints(words[firsts[filled]]), ints(words[limits[filled] - 1] + 1)
 
 
 class _Vetting:
@@ -50,9 +47,15 @@ class _Vetting:
         syntax = parse.analysis.syntax
         self._parse = parse
         self._firsts, self._lasts = (ties.tolist() for ties in find_ties(parse, references))
-        self._earliest, self._latest = (edges.tolist() for edges in _constituent_edges(parse))
+        starts, ends = _constituents(parse)
+        self._constituents = set(zip(starts.tolist(), ends.tolist(), strict=True))
+        # At each gap, the earliest start of a constituent that ends there, and the latest end of one that starts.
+        earliest, latest = np.tile(np.arange(parse.size + 1, dtype=np.int32), (2, 1))
+        np.minimum.at(earliest, ends, starts)
+        np.maximum.at(latest, starts, ends)
+        self._earliest, self._latest = earliest.tolist(), latest.tolist()
         self._confidence = (syntax.subtree_confidence * np.sqrt(syntax.function_confidence)).tolist()
-        self._quoted = parse.quoted().tolist()
+        self._quoted = parse.quoted.tolist()
 
     def is_whole(self, cut: Cut) -> bool:
         """Whether it takes everything that is tied to what it takes."""
@@ -74,16 +77,22 @@ class _Vetting:
         if parse.words[end - 1][-1] == "." and end == parse.sentence_bounds[parse.sentence_of[start] + 1]:
             return None
         if top >= 0:
+            # A phrase that one comma opens runs to the next; otherwise the parse has cut it short.
+            opened = parse.separates[start - 1] and parse.heads[top] < top and parse.functions[top] != "conj"
+            if opened and end < parse.size and not parse.is_punctuation[end] and parse.functions[end] != "cc":
+                return None
             crosses = end > start + 1 and (
                 min(self._earliest[start + 1 : end]) < start or max(self._latest[start + 1 : end]) > end
             )
-            if crosses or self._confidence[top] < _LEAST_CONFIDENCE:
+            # Where both parsers see one phrase, doubt about its inner structure matters less.
+            confidence = self._confidence[top] ** (0.5 if (start, end) in self._constituents else 1)
+            if crosses or confidence < _LEAST_CONFIDENCE:
                 return None
-            cost -= _DOUBT_COST * log(min(self._confidence[top], 1))
+            cost -= _DOUBT_COST * log(min(confidence, 1))
         return Cut(start, end, cost + _QUOTED_COST * bool(self._quoted[start] and top >= 0), top)
 
 
-def find_cuts(parse: Parse, keep: Floats, association: Floats) -> Permitted:
+def find_cuts(parse: Parse, keep: tuple[Floats, Floats], association: Floats) -> Permitted:
     passages = find_passages(parse)
     prose = [
         sentence
@@ -94,11 +103,16 @@ def find_cuts(parse: Parse, keep: Floats, association: Floats) -> Permitted:
     connectives = [cut for sentence in prose if (cut := asides.opening_connective(parse, sentence))]
     references = References(parse, passages, connectives).find()
     levels = scope_levels(parse)
-    brackets = list(asides.brackets(parse))
-    clutter = [cut for cut, is_citation in brackets if is_citation]
+    clutter = asides.citations(parse)
     clutter += [cut for sentence in prose[:3] if (cut := asides.dateline(parse, sentence))]
-    proposed = [cut for cut, is_citation in brackets if not is_citation] + connectives
-    proposed += [*Modifiers(parse, levels, keep, association).cuts(), *conjunct_cuts(parse, levels)]
+    proposed = [*asides.brackets(parse), *connectives]
+    proposed += [*asides.roles(parse), *long_list_cuts(parse, passages, levels)]
+    proposed += [
+        *Modifiers(parse, levels, (keep[0] + keep[1]) / 2, association).cuts(),
+        *conjunct_cuts(parse, levels),
+    ]
+    ruled = {cut.top for cut in proposed}
+    proposed += [cut for cut in LearnedCuts(parse, levels, keep, association).cuts() if cut.top not in ruled]
 
     vetting = _Vetting(parse, references)
     cuts = clutter + [priced for cut in proposed if (priced := vetting.priced(cut))]

@@ -35,23 +35,41 @@ class References:
         self._refers_back: list[float] = parse.analysis.discourse.annotations.signal("refers_back").tolist()
         self._is_prose = [
             kind not in (Kind.HEADING, Kind.FRAGMENT)
-            for kind, first, end in zip(passages.kinds, passages.sentences, passages.sentences[1:], strict=False)
+            for kind, first, end in zip(
+                passages.kinds, passages.sentences, passages.sentences[1:], strict=False
+            )
             for _ in range(first, end)
         ]
         self._mentions: list[list[int]] = [[] for _ in parse.roots]
         for token, tag in enumerate(parse.tags):
-            if (tag[:2] == "NN" and parse.functions[token] not in _NAME_PARTS) or parse.words[token] in _PRONOUNS:
+            if (tag[:2] == "NN" and parse.functions[token] not in _NAME_PARTS) or parse.words[
+                token
+            ] in _PRONOUNS:
                 self._mentions[parse.sentence_of[token]].append(token)
         self._resolved: dict[int, tuple[int, ...]] = {}
-        self._quoted = parse.quoted()
+        self._quoted = parse.quoted
 
     def find(self) -> list[Reference]:
-        found = [*self._pronouns(), *self._pointers(), *self._openings(), *self._descriptions(), *self._quotations()]
-        return [reference for reference in found if reference.antecedents]
+        found = [
+            *self._pronouns(),
+            *self._pointers(),
+            *self._openings(),
+            *self._descriptions(),
+            *self._quotations(),
+        ]
+        return [
+            Reference(token, tuple(self._parse.name_after(noun) or noun for noun in antecedents), cost)
+            for token, antecedents, cost in found
+            if antecedents
+        ]
 
     def _earlier(self, token: int, reach: int = _REACH) -> Iterator[int]:
         sentence = self._parse.sentence_of[token]
-        return (earlier for earlier in range(sentence - 1, max(sentence - reach, 0) - 1, -1) if self._is_prose[earlier])
+        return (
+            earlier
+            for earlier in range(sentence - 1, max(sentence - reach, 0) - 1, -1)
+            if self._is_prose[earlier]
+        )
 
     def _previous(self, token: int) -> tuple[int, ...]:
         """The main clauses of the sentence before."""
@@ -86,17 +104,25 @@ class References:
     def _pronouns(self) -> Iterator[Reference]:
         parse = self._parse
         for token in parse.where(frozenset(_PRONOUNS)):
-            kind, sentence, belief = _PRONOUNS[parse.words[token]], parse.sentence_of[token], self._refers_back[token]
+            kind, sentence, belief = (
+                _PRONOUNS[parse.words[token]],
+                parse.sentence_of[token],
+                self._refers_back[token],
+            )
             if kind == "it" and parse.functions[token] == "expl" and belief < 0:
                 continue
             own = [mention for mention in self._mentions[sentence] if self._fits(mention, kind)]
             nouns = [noun for noun in own if parse.words[noun] not in _PRONOUNS]
             before = [noun for noun in nouns if noun < token and not self._is_coargument(noun, token)]
             # In "'I like him,' Ana said" the noun comes later, but is not meant.
-            fronted = [noun for noun in nouns if noun > token and parse.functions[noun] in SUBJECTS and belief < -1]
+            fronted = [
+                noun for noun in nouns if noun > token and parse.functions[noun] in SUBJECTS and belief < -1
+            ]
             if before or fronted:
                 yield Reference(token, self._choose(before or fronted))
-                if belief < (1 if fronted or any(parse.functions[noun] in _ARGUMENTS for noun in before) else -2):
+                if belief < (
+                    1 if fronted or any(parse.functions[noun] in _ARGUMENTS for noun in before) else -2
+                ):
                     continue
             self._resolved[token] = self._outer_antecedents(token, kind)
             yield Reference(token, self._resolved[token])
@@ -110,7 +136,9 @@ class References:
         speaks = parse.words[parse.heads[token]] in lexicon.REPORTING_VERBS and not self._quoted[token]
         for sentence in self._earlier(token, _REACH if kind in ("he", "she") else 2):
             fitting = [mention for mention in self._mentions[sentence] if self._fits(mention, kind)]
-            if chosen := self._choose([mention for mention in fitting if not (speaks and self._quoted[mention])]):
+            if chosen := self._choose(
+                [mention for mention in fitting if not (speaks and self._quoted[mention])]
+            ):
                 return chosen
         return self._previous(token)
 
@@ -125,28 +153,51 @@ class References:
 
     def _pointers(self) -> Iterator[Reference]:
         parse = self._parse
-        for token in parse.where(_POINTERS | _CONTRASTS | _SHIFTS | {"there", "also", "too", "however", "therefore", "instead", "otherwise"}):
+        for token in parse.where(
+            _POINTERS
+            | _CONTRASTS
+            | _SHIFTS
+            | {"there", "also", "too", "however", "therefore", "instead", "otherwise"}
+        ):
             word, function, head = parse.words[token], parse.functions[token], parse.heads[token]
             sentence = parse.sentence_of[token]
             clause = parse.clause_of(token)
             # Late in a sentence, it is likelier to point within it.
             early = token < parse.roots[sentence] or (clause == parse.roots[sentence] and token < clause + 6)
             if word in _POINTERS:
-                if parse.tags[token] not in ("DT", "PDT", "JJ") or parse.has(token, ("acl:relcl", "acl", "nmod", "fixed")):
+                if parse.tags[token] not in ("DT", "PDT", "JJ") or parse.has(
+                    token, ("acl:relcl", "acl", "nmod", "fixed")
+                ):
                     continue
                 modifies = function in ("det", "det:predet", "amod")
                 if modifies and word == "this" and parse.words[head] in lexicon.SELF_REFERENCES:
                     continue
                 if early or self._refers_back[head if modifies else token] > 0:
-                    yield Reference(token, (self._same_noun(head, 3) if modifies else ()) or self._whole_previous(token))
+                    yield Reference(
+                        token, (self._same_noun(head, 3) if modifies else ()) or self._whole_previous(token)
+                    )
             elif word in _SHIFTS:
-                if early and parse.entities[head] == "time" and "the" in parse.words_of(head, ("det",)) or early and parse.has(token, ("obl:unmarked",)):
+                if (
+                    early
+                    and parse.entities[head] == "time"
+                    and "the" in parse.words_of(head, ("det",))
+                    or early
+                    and parse.has(token, ("obl:unmarked",))
+                ):
                     yield Reference(token, self._previous(token))
             elif word in _CONTRASTS:
-                if token < parse.roots[sentence] and token < parse.opening(sentence) + 4 and function != "cc:preconj":
-                    yield Reference(token, self._previous(token), _NAME_COST if word in ("other", "similar") else None)
+                if (
+                    token < parse.roots[sentence]
+                    and token < parse.opening(sentence) + 4
+                    and function != "cc:preconj"
+                ):
+                    yield Reference(
+                        token, self._previous(token), _NAME_COST if word in ("other", "similar") else None
+                    )
             elif function == "advmod" and head == parse.roots[sentence] and not parse.children[token]:
-                yield Reference(token, self._previous(token), _NOUN_COST if word in ("also", "too", "there") else None)
+                yield Reference(
+                    token, self._previous(token), _NOUN_COST if word in ("also", "too", "there") else None
+                )
 
     def _whole_previous(self, token: int) -> tuple[int, ...]:
         """ "This" may mean anything in the sentence before, so its clauses all stay."""
@@ -164,14 +215,34 @@ class References:
             opener = parse.words[start]
             leans = opener in lexicon.LEANING_OPENERS and (parse.heads[start] == root or start == root)
             # Where stops are missing, a "sentence" may be only the rest of the one before.
-            leans |= start > 0 and parse.words[start - 1].isalnum() and parse.forms[start].islower() and parse.tags[start] in ("IN", "TO")
+            leans |= (
+                start > 0
+                and parse.words[start - 1].isalnum()
+                and parse.forms[start].islower()
+                and parse.tags[start] in ("IN", "TO")
+            )
             answers = sentence > 0 and "?" in parse.words[parse.sentence_bounds[sentence] - 2 : start]
             subject = parse.child(root, SUBJECTS)
             # "Some did." and "Two were hurt." leave a verb or a noun to the context.
-            elliptical = parse.tags[root] == "MD" or (parse.words[root] in ("did", "does", "do", "was", "is", "has", "had") and end - root < 4)
-            if leans or answers or elliptical or (opener in ("no", "so") and parse.functions[start] != "det" and parse.tags[start + 1 : start + 2] in (["VBZ"], ["VBD"], ["VBP"], [","])):
+            elliptical = parse.tags[root] == "MD" or (
+                parse.words[root] in ("did", "does", "do", "was", "is", "has", "had") and end - root < 4
+            )
+            if (
+                leans
+                or answers
+                or elliptical
+                or (
+                    opener in ("no", "so")
+                    and parse.functions[start] != "det"
+                    and parse.tags[start + 1 : start + 2] in (["VBZ"], ["VBD"], ["VBP"], [","])
+                )
+            ):
                 yield Reference(root, self._previous(root))
-            elif subject is not None and parse.tags[subject] in ("CD", "DT", "JJ", "JJS") and not parse.has(subject, ("nmod:poss", "acl:relcl")):
+            elif (
+                subject is not None
+                and parse.tags[subject] in ("CD", "DT", "JJ", "JJS")
+                and not parse.has(subject, ("nmod:poss", "acl:relcl"))
+            ):
                 if not any("of" in parse.words_of(child, ("case",)) for child in parse.children[subject]):
                     yield Reference(subject, self._previous(root), 2 * _NAME_COST)
 
@@ -183,7 +254,10 @@ class References:
             for token in mentions if self._is_prose[sentence] else ():
                 word = parse.words[token]
                 if parse.tags[token] == "NNP" and parse.entities[token] == "person":
-                    name = [token, *(child for child in parse.children[token] if parse.functions[child] == "flat")]
+                    name = [
+                        token,
+                        *(child for child in parse.children[token] if parse.functions[child] == "flat"),
+                    ]
                     first = introduced.setdefault(parse.words[name[-1]], name[-1])
                     bare = len(name) == 1 or word.rstrip(".") in ("mr", "mrs", "ms", "dr")
                     if bare and parse.sentence_of[first] < sentence:
@@ -191,7 +265,9 @@ class References:
                 elif word not in _PRONOUNS:
                     first = introduced.setdefault(word, token)
                     if parse.functions[token] in SUBJECTS and self._is_plain_definite(token):
-                        antecedents = (first,) if parse.sentence_of[first] < sentence else self._previous(token)
+                        antecedents = (
+                            (first,) if parse.sentence_of[first] < sentence else self._previous(token)
+                        )
                         yield Reference(token, antecedents, _NOUN_COST)
 
     def _is_plain_definite(self, token: int) -> bool:
@@ -207,8 +283,18 @@ class References:
         for sentence, root in enumerate(parse.roots):
             start, end = parse.sentence_bounds[sentence : sentence + 2]
             continued, reach = reach >= start, max(reach, *parse.partner[start:end])
-            outside = [token for token in range(start, end) if not self._quoted[token] and parse.words[token][0].isalpha()]
+            outside = [
+                token
+                for token in range(start, end)
+                if not self._quoted[token] and parse.words[token][0].isalpha()
+            ]
             if outside and parse.words[start] not in ('"', "“") or outside and parse.partner[start] >= 0:
                 speaker = (root,) if self._is_prose[sentence] else speaker
-            elif not continued and (reach < end or not any(word[0].isalpha() for word in parse.words[reach : parse.sentence_bounds[parse.sentence_of[reach] + 1]])):
+            elif not continued and (
+                reach < end
+                or not any(
+                    word[0].isalpha()
+                    for word in parse.words[reach : parse.sentence_bounds[parse.sentence_of[reach] + 1]]
+                )
+            ):
                 yield Reference(root, speaker)

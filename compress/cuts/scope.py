@@ -10,13 +10,18 @@ from ..arrays import Ints
 from . import lexicon
 from .parse import SUBJECTS, Parse
 
-OPEN, WARY, FROZEN = range(3)
+# Under STRICT only the background of an event may go: its cause, its result or what came before.
+OPEN, WARY, STRICT, FROZEN = range(4)
 _ADJUNCTS = ("obl", "obl:unmarked", "nmod", "appos")
 _COMPARED = frozenset(("JJS", "RBS", "JJR", "RBR"))
 _DEFINITE = frozenset(("the", "this", "that", "these", "those"))
-_REVERSING = lexicon.NEGATIONS | lexicon.CONDITIONS | lexicon.MODALS | lexicon.OBLIGATIONS | lexicon.NEGATIVE_PREDICATES
+_GOVERNING = lexicon.OBLIGATIONS | lexicon.NEGATIVE_PREDICATES
 _RANKING = lexicon.UNIVERSALS | lexicon.RANKS | {"without"}
-_TIME_NOUNS = lexicon.DAYS | lexicon.MONTHS | {"week", "weekend", "month", "year", "night", "season", "summer", "winter"}
+_TIME_NOUNS = (
+    lexicon.DAYS
+    | lexicon.MONTHS
+    | {"week", "weekend", "month", "year", "night", "season", "summer", "winter"}
+)
 
 
 class _Scopes:
@@ -29,7 +34,11 @@ class _Scopes:
         parse = self.parse
         end = parse.ends[top]
         for child in parse.children[top]:
-            if child > top and parse.functions[child] in ("conj", "parataxis") and parse.is_independent(child):
+            if (
+                child > top
+                and parse.functions[child] in ("conj", "parataxis")
+                and parse.is_independent(child)
+            ):
                 end = parse.starts[child]
                 break
         own, within = self.levels[top], self.levels[parse.starts[top] : end]
@@ -45,31 +54,47 @@ class _Scopes:
         while end < limit and not parse.separates[end]:
             end += 1
         self.levels[trigger:end] = FROZEN
-        if parse.functions[trigger] == "mark":
-            self.mark(parse.heads[clause], FROZEN)
+
+    def govern(self, trigger: int) -> None:
+        """ "Refused to sell old boats" and "must report by noon" reverse only what follows."""
+        parse = self.parse
+        top = parse.heads[trigger] if parse.functions[trigger] in ("advmod", "amod", "mark") else trigger
+        for child in parse.children[top]:
+            if child > top and parse.functions[child] not in ("conj", "parataxis"):
+                self.mark(child, FROZEN)
+        if parse.is_clause(top):
+            self.mark(top, WARY if parse.tense(top) == "VBD" and parse.tags[top][:2] == "VB" else FROZEN)
 
     def rank(self, trigger: int, level: int) -> None:
-        """Freezes the trigger's phrase. Its clause takes `level`, unless the phrase is an adjunct."""
+        """Freezes the trigger's phrase. Its clause takes `level` too, unless the phrase is an adjunct."""
         parse, token = self.parse, trigger
         phrase = trigger if parse.tags[trigger].startswith("NN") else parse.heads[trigger]
         self.mark(trigger, FROZEN)
-        self.mark(phrase, FROZEN if not parse.tags[phrase].startswith("VB") else level)
+        self.mark(phrase, level)
+        if parse.tags[phrase][:2] != "VB":
+            self.levels[parse.starts[phrase] : phrase] = FROZEN
         while not parse.is_clause(token):
             if parse.functions[token] in _ADJUNCTS:
-                self.mark(token, FROZEN)
-                level = min(level, WARY)
+                self.mark(token, level)
+                return
             token = parse.heads[token]
-        self.mark(token, level)
+        self.mark(token, min(level, STRICT))
 
     def generalise(self, subject: int) -> None:
         """ "Untreated water spreads cholera" is about a kind, and so is a habit or a rule."""
         parse = self.parse
         predicate = parse.heads[subject]
-        if parse.tense(predicate) == "VBD" or (parse.tags[predicate] == "VBG" and parse.has(predicate, ("aux",))):
+        planned = parse.words[predicate] in ("set", "due", "expected", "scheduled", "plans", "plan")
+        if (
+            parse.tense(predicate) == "VBD"
+            or planned
+            or (parse.tags[predicate] == "VBG" and parse.has(predicate, ("aux",)))
+        ):
             return
         specific = parse.tags[subject] not in ("NN", "NNS") or parse.has(subject, ("nmod:poss",))
         if not specific and _DEFINITE.isdisjoint(parse.words_of(subject, ("det",))):
-            self.mark(predicate, FROZEN)
+            self.mark(subject, FROZEN)
+            self.mark(predicate, WARY if parse.tense(predicate) == "MD" else STRICT)
         elif parse.tense(predicate) != "MD" and parse.words[predicate] not in lexicon.REPORTING_VERBS:
             self.mark(predicate, WARY)
 
@@ -84,21 +109,36 @@ def scope_levels(parse: Parse) -> Ints:
     scopes = _Scopes(parse)
     tags, functions = parse.tags, parse.functions
     for token, word in enumerate(parse.words):
-        if word in _REVERSING:
-            if word not in lexicon.MODALS or tags[token] == "MD":
+        if (
+            word in lexicon.NEGATIONS
+            or token in parse.conditions
+            or (word in lexicon.MODALS and tags[token] == "MD")
+        ):
+            if word != "few" or parse.words[token - 1] not in ("a", "last", "past", "next", "first"):
                 scopes.reverse(token)
+        elif word in _GOVERNING or (word == "to" and parse.words[token - 1] in ("have", "has", "had")):
+            scopes.govern(token)
         elif word in _RANKING or tags[token] in _COMPARED:
             if word != "last" or not _is_date(parse, token):
-                scopes.rank(token, FROZEN)
+                # "The second goal" picks one out; "the tallest" and "every" say something of all the others.
+                picks_out = (word in lexicon.RANKS and word not in ("first", "twice")) or tags[token] in (
+                    "JJR",
+                    "RBR",
+                )
+                scopes.rank(
+                    token, WARY if picks_out and not parse.has(parse.heads[token], ("cop",)) else FROZEN
+                )
         elif tags[token] == "CD" and not _is_date(parse, token) and functions[token] != "appos":
             scopes.rank(token, WARY)
-        elif word == "to" and token and parse.words[token - 1] in ("have", "has", "had"):
-            scopes.reverse(token)
+        elif word in ("could", "might"):
+            scopes.mark(parse.clause_of(token), WARY)
         if functions[token] in SUBJECTS:
             scopes.generalise(token)
     for sentence, root in enumerate(parse.roots):
         start, end = parse.sentence_bounds[sentence : sentence + 2]
         # Questions, orders, headings and fragments assert nothing that could be weakened.
-        if "?" in parse.words[max(end - 2, start) : end] or not parse.is_independent(root):
+        if "?" in parse.words[max(end - 2, start) : end] or not (
+            parse.has(root, SUBJECTS) or parse.tags[root] == "VBD"
+        ):
             scopes.levels[start:end] = FROZEN
     return scopes.levels

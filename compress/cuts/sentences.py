@@ -14,7 +14,8 @@ def sentence_cuts(parse: Parse, passages: Passages, references: list[Reference])
     needed = {
         parse.sentence_of[reference.antecedents[0]]
         for reference in references
-        if reference.cost is None and parse.sentence_of[reference.antecedents[0]] < parse.sentence_of[reference.token]
+        if reference.cost is None
+        and parse.sentence_of[reference.antecedents[0]] < parse.sentence_of[reference.token]
     }
     for first, limit in zip(passages.sentences, passages.sentences[1:], strict=False):
         if limit - first == 1:
@@ -32,5 +33,10 @@ def sentence_cuts(parse: Parse, passages: Passages, references: list[Reference])
                 yield Cut(start, end, PLAIN)
             start += parse.partner[start] >= stop
             keeps_breaks = stop not in block_starts and (sentence == first or start not in block_starts)
-            if sentence + 1 < limit and not continues[sentence + 1] and sentence not in needed and keeps_breaks:
+            if (
+                sentence + 1 < limit
+                and not continues[sentence + 1]
+                and sentence not in needed
+                and keeps_breaks
+            ):
                 yield Cut(start, stop, PLAIN if sentence == first else WARY)

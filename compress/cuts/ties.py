@@ -14,22 +14,32 @@ _QUALIFYING_RELATIONS = ("attribution", "contingency")
 
 def _qualifiers(parse: Parse) -> Iterator[tuple[int, int]]:
     """Each denial, condition, hedge and attribution, with the head of the claim that it qualifies."""
-    words = lexicon.DENIALS | lexicon.CONDITIONS | lexicon.HEDGES | lexicon.NEGATIONS | lexicon.REPORTING_VERBS
-    for token in parse.where(words):
-        word, clause = parse.words[token], parse.clause_of(token)
+    words = (
+        lexicon.DENIALS | lexicon.DENYING_VERBS | lexicon.HEDGES | lexicon.NEGATIONS | lexicon.REPORTING_VERBS
+    )
+    for token in {*parse.where(words | lexicon.NEGATIVE_PREDICATES), *parse.conditions}:
+        word, clause, is_verb = parse.words[token], parse.clause_of(token), parse.tags[token][:2] == "VB"
         above = parse.clause_of(parse.heads[clause])
-        if word in lexicon.DENIALS:
+        # "..., but failed" and "..., though perhaps not" take back what was said.
+        retracts = parse.words[parse.starts[clause]] in ("but", "though", "although", "yet", "despite")
+        if word in lexicon.DENIALS or (word in lexicon.DENYING_VERBS and is_verb):
             yield token, parse.roots[parse.sentence_of[token]]
         elif word in lexicon.REPORTING_VERBS:
-            reports_own = any(child > token and parse.functions[child] in ("ccomp", "xcomp") for child in parse.children[token])
-            if parse.tags[token][:2] == "VB" and not reports_own and (word[:3] in ("cit", "quo") or not parse.has(token, ("obj",))):
+            reports_own = any(
+                child > token and parse.functions[child] in ("ccomp", "xcomp")
+                for child in parse.children[token]
+            )
+            if is_verb and not reports_own and (word[:3] in ("cit", "quo") or not parse.has(token, ("obj",))):
                 yield token, above
-        elif word in lexicon.CONDITIONS:
-            yield token, above if parse.functions[clause] in ("advcl", "conj") else clause
-        else:
-            # "..., which it did not" and "..., though perhaps not" take back what was said.
-            retracts = parse.functions[clause] != "conj" and word in lexicon.NEGATIONS
-            yield token, above if retracts or not parse.is_independent(clause) or word == "according" else clause
+        elif token in parse.conditions:
+            yield token, above if parse.functions[clause] == "advcl" or retracts else clause
+        elif word in lexicon.HEDGES and word != "according" and not retracts:
+            yield token, parse.heads[token]
+        elif word in lexicon.HEDGES or word in lexicon.NEGATIONS:
+            elliptical = parse.ends[clause] - parse.starts[clause] < 6 and parse.functions[clause] != "conj"
+            yield token, above if retracts or elliptical else clause
+        elif retracts:
+            yield token, above
 
 
 def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
@@ -41,9 +51,21 @@ def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
             parent = nodes[node.parent]
             start, end = edges[parent.start], edges[parent.end]
             if parse.sentence_of[start] == parse.sentence_of[end - 1]:
-                nucleus = range(edges[node.end], end) if node.start == parent.start else range(edges[node.start] - 1, start - 1, -1)
-                inner = [token for token in range(edges[node.start], edges[node.end]) if not parse.is_punctuation[token]]
-                claims = [token for token in nucleus if parse.heads[token] not in nucleus or parse.heads[token] == token]
+                nucleus = (
+                    range(edges[node.end], end)
+                    if node.start == parent.start
+                    else range(edges[node.start] - 1, start - 1, -1)
+                )
+                inner = [
+                    token
+                    for token in range(edges[node.start], edges[node.end])
+                    if not parse.is_punctuation[token]
+                ]
+                claims = [
+                    token
+                    for token in nucleus
+                    if parse.heads[token] not in nucleus or parse.heads[token] == token
+                ]
                 if inner and (claims := [token for token in claims if not parse.is_punctuation[token]]):
                     yield inner[0], claims[0]
 
@@ -52,7 +74,10 @@ def find_ties(parse: Parse, references: list[Reference]) -> tuple[Ints, Ints]:
     """For each token, the first and last token that a cut which deletes it must also delete."""
     pairs = [*_qualifiers(parse), *_satellites(parse)]
     for reference in references:
-        if reference.cost is None and parse.sentence_of[reference.antecedents[0]] == parse.sentence_of[reference.token]:
+        if (
+            reference.cost is None
+            and parse.sentence_of[reference.antecedents[0]] == parse.sentence_of[reference.token]
+        ):
             pairs += [(antecedent, reference.token) for antecedent in reference.antecedents]
     position, partner = np.arange(parse.size, dtype=np.int32), parse.analysis.marks.partner
     paired = np.where(partner >= 0, partner, position)

@@ -52,7 +52,10 @@ def edu_inputs(
     unfinished = tokens.is_word[tokens.block_bounds[blocks + 1] - 1]
     is_item = np.array([block.kind is BlockKind.ITEM for block in document.blocks])[blocks]
     edges = edu_bounds.tolist()
-    stems = [{word[:5] for word in tokens.lower[a:b] if len(word) > 4} for a, b in zip(edges, edges[1:], strict=False)]
+    stems = [
+        {word[:5] for word in tokens.lower[a:b] if len(word) > 4}
+        for a, b in zip(edges, edges[1:], strict=False)
+    ]
     columns = (
         opens_sentence,
         np.append(opens_sentence[1:], True),
@@ -76,7 +79,9 @@ def size_bucket(edus: int) -> int:
 
 
 @summing_kernel
-def _hidden(views: Singles, sums: Singles, sizes: Singles, start: int, split: int, end: int, out: Singles) -> None:
+def _hidden(
+    views: Singles, sums: Singles, sizes: Singles, start: int, split: int, end: int, out: Singles
+) -> None:
     left_size, right_size = sizes[0, size_bucket(split - start)], sizes[1, size_bucket(end - split)]
     left_share, right_share = np.float32(1 / (split - start)), np.float32(1 / (end - split))
     for unit in range(len(out)):

@@ -29,7 +29,11 @@ def segment(tokens: Tokens, encoding: Encoding) -> Segments:
     sentence_bounds, continues = encoding.chunks.sentences(encoding.signal("sentence_start"))
     likely = np.flatnonzero((encoding.signal("edu_start") > 0) & ~tokens.tied).tolist()
     forms = tokens.forms
-    starts = [at for at in likely if tokens.spaced[at] or forms[at] in BRACKETS or not DASHES.isdisjoint(forms[at - 1 : at + 1])]
+    starts = [
+        at
+        for at in likely
+        if tokens.spaced[at] or forms[at] in BRACKETS or not DASHES.isdisjoint(forms[at - 1 : at + 1])
+    ]
     return Segments(sentence_bounds, continues, ints(np.union1d(ints(starts), sentence_bounds)))
 
 

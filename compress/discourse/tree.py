@@ -53,16 +53,23 @@ class DiscourseTree:
         found = {0: (len(self.labels), "NN:same-unit")}
         for (start, split, end), label in zip(self.splits.tolist(), self.labels, strict=True):
             found[split] = (start - end, label)
-        ranks = [(int(not opens), found[old][0]) for old, opens in zip(boundaries, opens_sentence[1:], strict=True)]
+        ranks = [
+            (int(not opens), found[old][0]) for old, opens in zip(boundaries, opens_sentence[1:], strict=True)
+        ]
         return DiscourseTree.from_ranks(ranks, [found[old][1] for old in boundaries])
 
     @cached_property
     def _rows(self) -> dict[tuple[int, int], tuple[int, str]]:
-        return {(start, end): (split, label) for (start, split, end), label in zip(self.splits.tolist(), self.labels, strict=True)}
+        return {
+            (start, end): (split, label)
+            for (start, split, end), label in zip(self.splits.tolist(), self.labels, strict=True)
+        }
 
     def nodes(self, opens_sentence: Flags | None = None) -> list[DiscourseNode]:
         """The n-ary tree in pre-order. With `opens_sentence`, lists are flattened only between sentences."""
-        flattens = [True] * (len(self.labels) + 1) if opens_sentence is None else np.asarray(opens_sentence).tolist()
+        flattens = (
+            [True] * (len(self.labels) + 1) if opens_sentence is None else np.asarray(opens_sentence).tolist()
+        )
         nodes: list[DiscourseNode] = []
         pending = [DiscourseNode(-1, 0, len(self.labels) + 1, True, "span")]
         while pending:
@@ -81,7 +88,9 @@ class DiscourseTree:
             for child in reversed(range(len(edges) - 1)):
                 nucleus = label[min(child, 1)] == "N"
                 relation = "span" if nucleus and not label.startswith("NN") else label[3:]
-                pending.append(DiscourseNode(len(nodes) - 1, edges[child], edges[child + 1], nucleus, relation))
+                pending.append(
+                    DiscourseNode(len(nodes) - 1, edges[child], edges[child + 1], nucleus, relation)
+                )
         return nodes
 
 

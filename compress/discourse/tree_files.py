@@ -45,7 +45,9 @@ def _read_dis(source: bytes) -> tuple[list[str], Boundaries]:
     for match in _DIS_PART.finditer(source.decode("utf-8-sig")):
         start, end = int(match["leaf"] or match["first"]) - 1, int(match["leaf"] or match["last"])
         if open_nodes:
-            open_nodes[-1][1].append((start, end, match["status"] != "Satellite", match["relation"] or "span"))
+            open_nodes[-1][1].append(
+                (start, end, match["status"] != "Satellite", match["relation"] or "span")
+            )
         if not match["leaf"]:
             open_nodes.append((end, []))
             continue
@@ -59,7 +61,9 @@ def _read_dis(source: bytes) -> tuple[list[str], Boundaries]:
 
 def _read_rstweb(source: bytes) -> tuple[list[str], Boundaries]:
     root = ElementTree.fromstring(source)
-    multinuclear = {relation.get("name") for relation in root.iter("rel") if relation.get("type") == "multinuc"}
+    multinuclear = {
+        relation.get("name") for relation in root.iter("rel") if relation.get("type") == "multinuc"
+    }
     segments = list(root.iter("segment"))
     elements = {element.attrib["id"]: element for element in (*segments, *root.iter("group"))}
     dependents = defaultdict(list)
@@ -84,7 +88,9 @@ def _read_rstweb(source: bytes) -> tuple[list[str], Boundaries]:
 
 
 def read_tree(path: Path) -> tuple[Document, GivenTree]:
-    reader: Callable[[bytes], tuple[list[str], Boundaries]] = _read_dis if path.suffix.lower() == ".dis" else _read_rstweb
+    reader: Callable[[bytes], tuple[list[str], Boundaries]] = (
+        _read_dis if path.suffix.lower() == ".dis" else _read_rstweb
+    )
     try:
         texts, boundaries = reader(path.read_bytes())
         texts = [" ".join(text.split()) for text in texts]
@@ -96,7 +102,9 @@ def read_tree(path: Path) -> tuple[Document, GivenTree]:
     except (ValueError, ElementTree.ParseError) as error:
         raise DropleafError(f"{path} is not a valid discourse tree: {error}") from error
     except (LookupError, AttributeError) as error:
-        raise DropleafError(f"{path} is not a valid discourse tree: a unit lacks its text, nucleus or parent") from error
+        raise DropleafError(
+            f"{path} is not a valid discourse tree: a unit lacks its text, nucleus or parent"
+        ) from error
     text = " ".join(texts)
     offsets = list(accumulate((len(unit) + 1 for unit in texts[:-1]), initial=0))
     tree = DiscourseTree.from_ranks([rank for rank, _ in found], [label for _, label in found])

@@ -37,7 +37,9 @@ class Comparison:
 
 def _row(example: Example, system: System, words: int) -> list[float]:
     output = system(example, words)
-    scores = [token_f1(output, example.references[0])] if example.is_pair else rouge(output, example.references)
+    scores = (
+        [token_f1(output, example.references[0])] if example.is_pair else rouge(output, example.references)
+    )
     return [*scores, len(output.split()), len(output.split()) > words]
 
 

@@ -57,5 +57,7 @@ def read_examples(path: Path, split: Split | None = None) -> list[Example]:
         except ValueError as error:
             raise DropleafError(f"{path}, line {number}: {error}") from error
     if len({example.is_pair for example in examples}) != 1:
-        raise DropleafError(f"{path} " + ("mixes summaries with compressions" if examples else "has nothing to score"))
+        raise DropleafError(
+            f"{path} " + ("mixes summaries with compressions" if examples else "has nothing to score")
+        )
     return examples

@@ -53,7 +53,9 @@ class Systems:
 
     def _random(self, example: Example, words: int) -> str:
         source = example.text.split()
-        kept = random.Random(f"{self._seed} {example.name}").sample(range(len(source)), min(words, len(source)))
+        kept = random.Random(f"{self._seed} {example.name}").sample(
+            range(len(source)), min(words, len(source))
+        )
         return " ".join(source[index] for index in sorted(kept))
 
     def _concat(self, example: Example, words: int) -> str:
@@ -67,22 +69,30 @@ class Systems:
                 compressions = pipeline.decode(pipeline.analyse(read_text(document.text[start:end])))
             except DocumentSkipped:
                 continue
-            output += (nearest(compressions, words) if len(bounds) == 2 else compressions.summary().text).split()
+            output += (
+                nearest(compressions, words) if len(bounds) == 2 else compressions.summary().text
+            ).split()
             if len(output) >= words:
                 break
         return " ".join(output[:words])
 
     @staticmethod
     def _parsed(pipeline: Pipeline) -> System:
-        return lambda example, words: nearest(pipeline.decode(pipeline.analyse(read_text(example.text))), words)
+        return lambda example, words: nearest(
+            pipeline.decode(pipeline.analyse(read_text(example.text))), words
+        )
 
     def _given(self, unit: Unit) -> System:
         def compress(example: Example, words: int) -> str:
             assert self._trees is not None
-            paths = [path for suffix in SUFFIXES if (path := self._trees / f"{example.name}{suffix}").is_file()]
+            paths = [
+                path for suffix in SUFFIXES if (path := self._trees / f"{example.name}{suffix}").is_file()
+            ]
             if not paths:
                 raise DropleafError(f"{self._trees} has no {example.name}.dis, .rs3 or .rs4")
             pipeline = self._classic(unit)
-            return nearest(pipeline.decode(pipeline.analyse(*_over_text(example.text, *read_tree(paths[0])))), words)
+            return nearest(
+                pipeline.decode(pipeline.analyse(*_over_text(example.text, *read_tree(paths[0])))), words
+            )
 
         return compress

@@ -22,8 +22,7 @@ from .manifest import read_manifest
 @dataclass(frozen=True)
 class Tuning:
     weights: dict[str, float]  # of the default model's terms
-    summary_scale: float  # the summary of n words has about scale * n ** exponent
-    summary_exponent: float
+    summary_scale: float  # the summary of n words has about this many times the square root of n
 
 
 class Bundle:

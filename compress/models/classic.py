@@ -20,7 +20,13 @@ TERMS = ("bigram", "syntax", "discourse", "channel")
 class _Scores:
     def __init__(self, tree: DSTree, grammar: Grammar) -> None:
         nodes = (tree.labels, tree.is_discourse, *tree.children)
-        tables = (grammar.rules, grammar.no_insertion, grammar.insertion, grammar.inserted, grammar.projection)
+        tables = (
+            grammar.rules,
+            grammar.no_insertion,
+            grammar.insertion,
+            grammar.inserted,
+            grammar.projection,
+        )
         self.arrays = (nodes, tables, kernels.insertion_costs(nodes, tables))
 
     def gap(self, node: int, first: int, second: int) -> list[float]:
@@ -54,7 +60,9 @@ def _add_discourse_node(
                 alternatives.append((child, NONE, scores.lone_child(node, index)))
         if index:
             earlier = [first for first in range(index) if may_skip(first, index)]
-            before = builder.choice(*((ending_at[first], NONE, scores.gap(node, first, index)) for first in earlier))
+            before = builder.choice(
+                *((ending_at[first], NONE, scores.gap(node, first, index)) for first in earlier)
+            )
             several = builder.choice((before, child, None))
             paths.append((several, NONE, None))
             if may_skip(index, count):
@@ -65,7 +73,13 @@ def _add_discourse_node(
 
 
 def classic_forest(
-    tree: DSTree, words: Ints, marks: Marks, required: Flags, renderer: Renderer, grammar: Grammar, bigram: Bigram
+    tree: DSTree,
+    words: Ints,
+    marks: Marks,
+    required: Flags,
+    renderer: Renderer,
+    grammar: Grammar,
+    bigram: Bigram,
 ) -> Forest:
     """`words` are the tokens' numbers in the bigram model. The renderer's passages are the sentences."""
     bounds = renderer.passage_bounds

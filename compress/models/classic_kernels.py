@@ -14,7 +14,9 @@ Tables = tuple[Singles, Singles, Singles, Singles, Singles]  # as in `Grammar`
 @kernel
 def _label(tree: Tree, parent: int, child: int) -> int:
     labels, _, bounds, children = tree
-    return labels[children[bounds[parent] + child]] if 0 <= child < bounds[parent + 1] - bounds[parent] else EDGE
+    return (
+        labels[children[bounds[parent] + child]] if 0 <= child < bounds[parent + 1] - bounds[parent] else EDGE
+    )
 
 
 @kernel
@@ -45,7 +47,9 @@ def _expansion(tree: Tree, tables: Tables, costs: Floats, node: int, first: int,
         return float(no_insertion[parent, left, right])
     offset = tree[2][node]
     material = costs[offset + second - 1] - (costs[offset + first] if first >= 0 else 0.0)
-    return float(insertion[parent, left, right] + material + inserted[parent, _label(tree, node, second - 1), EDGE])
+    return float(
+        insertion[parent, left, right] + material + inserted[parent, _label(tree, node, second - 1), EDGE]
+    )
 
 
 @kernel
@@ -63,7 +67,9 @@ def lone_child_terms(tree: Tree, tables: Tables, costs: Floats, node: int, child
     terms = np.zeros(4)
     count = tree[2][node + 1] - tree[2][node]
     terms[CHANNEL] = tables[4][tree[0][node], _label(tree, node, child)]
-    terms[CHANNEL] += _expansion(tree, tables, costs, node, -1, child) + _expansion(tree, tables, costs, node, child, count)
+    terms[CHANNEL] += _expansion(tree, tables, costs, node, -1, child) + _expansion(
+        tree, tables, costs, node, child, count
+    )
     return terms
 
 
@@ -109,17 +115,26 @@ def sentence_arcs(
             limit += 1
         for token in range(starts[root], ends[root]):
             arcs[row, 0], arcs[row, 1], arcs[row, 2], terms[row] = sentence, -1, token, opening[leaves[token]]
-            arcs[row + 1, 0], arcs[row + 1, 1], arcs[row + 1, 2], terms[row + 1] = sentence, token, -1, closing[leaves[token]]
+            arcs[row + 1, 0], arcs[row + 1, 1], arcs[row + 1, 2], terms[row + 1] = (
+                sentence,
+                token,
+                -1,
+                closing[leaves[token]],
+            )
             row += 2
         for node in range(root, limit):
             for first in range(bounds[node + 1] - bounds[node]):
                 for second in range(first + 1, bounds[node + 1] - bounds[node]):
                     left, right = children[bounds[node] + first], children[bounds[node] + second]
-                    step = _step_terms(tree, tables, costs, node, first, second) - closing[left] - opening[right]
+                    step = (
+                        _step_terms(tree, tables, costs, node, first, second) - closing[left] - opening[right]
+                    )
                     for before in range(starts[left], ends[left]):
                         for after in range(starts[right], ends[right]):
                             arcs[row, 0], arcs[row, 1], arcs[row, 2] = sentence, before, after
                             for term in range(4):
-                                terms[row, term] = step[term] + closing[leaves[before], term] + opening[leaves[after], term]
+                                terms[row, term] = (
+                                    step[term] + closing[leaves[before], term] + opening[leaves[after], term]
+                                )
                             row += 1
     return arcs, terms

@@ -25,7 +25,16 @@ from .importance import redundancy
 from .scored import ScoredForest
 from .terms import required_tokens
 
-TERMS = ("bigram", "keep_headline", "keep_edited", "word_importance", "sentence_importance", "focus", "cuts", "cohesion")
+TERMS = (
+    "bigram",
+    "keep_headline",
+    "keep_edited",
+    "word_importance",
+    "sentence_importance",
+    "focus",
+    "cuts",
+    "cohesion",
+)
 BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, FOCUS, CUTS, COHESION = range(len(TERMS))
 _FOCUS_WEIGHT = 3.0
 _PASSAGE_COST = 1.5  # so that a few full sentences beat many scraps
@@ -63,8 +72,10 @@ class Reading:
     def permitted(self) -> Permitted:
         syntax, position = self.analysis.syntax, np.arange(self.parse.size)
         is_case = syntax.functions == self.analysis.labels["function"].index("case")
-        association = self.association(np.where(is_case, syntax.heads[syntax.heads], position), ints(position + ~is_case))
-        return find_cuts(self.parse, (self.keep[0] + self.keep[1]) / 2, association)
+        association = self.association(
+            np.where(is_case, syntax.heads[syntax.heads], position), ints(position + ~is_case)
+        )
+        return find_cuts(self.parse, self.keep, association)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -80,30 +91,49 @@ def _flawed_passages(reading: Reading, repeats: Flags, dangling: Flags) -> Flags
     kinds, sizes = np.array(passages.kinds), np.diff(passages.bounds)
     fragments = kinds == Kind.FRAGMENT
     flawed: Flags = fragments & (sizes[fragments].sum() < _MOSTLY_FRAGMENTS * sizes.sum())
-    flawed |= np.logical_and.reduceat(repeats, passages.sentences[:-1]) & (kinds != Kind.HEADING) & (kinds != Kind.VERBATIM)
+    flawed |= (
+        np.logical_and.reduceat(repeats, passages.sentences[:-1])
+        & (kinds != Kind.HEADING)
+        & (kinds != Kind.VERBATIM)
+    )
     return flawed | np.logical_or.reduceat(dangling, passages.bounds[:-1])
 
 
 def _token_terms(reading: Reading, options: Options, unmet: Flags) -> tuple[Floats, Flags]:
     """What keeping each token adds to each term, and the passages that are a last resort."""
-    analysis, bundle, features, passages = reading.analysis, reading.bundle, reading.features, reading.permitted.passages
+    analysis, bundle, features, passages = (
+        reading.analysis,
+        reading.bundle,
+        reading.features,
+        reading.permitted.passages,
+    )
     bounds, sentence_of = analysis.sentence_bounds, features.sentence_of
     importance = bundle.sentence_importance(features.sentences())
     importance -= np.log(np.bincount(features.originals)[features.originals])  # boilerplate recurs
-    worth, repeats = redundancy(reading.vocabulary.stems, bounds, ints(np.argsort(features.repeats * 100 - importance, kind="stable")))
+    worth, repeats = redundancy(
+        reading.vocabulary.stems, bounds, ints(np.argsort(features.repeats * 100 - importance, kind="stable"))
+    )
     repeats |= features.repeats
     terms = np.zeros((reading.parse.size, len(TERMS)))
     terms[:, HEADLINE], terms[:, EDITED] = reading.keep
-    terms[:, WORD] = sigmoid(bundle.word_importance(features.words())) * worth * (reading.vocabulary.stems > 0)
+    terms[:, WORD] = (
+        sigmoid(bundle.word_importance(features.words())) * worth * (reading.vocabulary.stems > 0)
+    )
     terms[:, SENTENCE] = (importance - importance.min())[sentence_of]
     if options.focus:
-        terms[:, FOCUS] = _FOCUS_WEIGHT * relevance(options.focus, reading.parse.words, reading.vocabulary, bounds, bundle.embeddings)
+        terms[:, FOCUS] = _FOCUS_WEIGHT * relevance(
+            options.focus, reading.parse.words, reading.vocabulary, bounds, bundle.embeddings
+        )
     terms[reading.permitted.clutter] = 0
     optional = np.zeros(len(terms), np.bool_)
     for cut in reading.permitted.cuts if unmet.any() else ():
         optional[cut.start : cut.end] |= cut.end - cut.start < 5
     flawed = _flawed_passages(reading, repeats, unmet & ~optional)
-    flaws = flawed[owners(passages.bounds)] | reading.permitted.clutter | (repeats[sentence_of] & ~np.isin(sentence_of, passages.sentences))
+    flaws = (
+        flawed[owners(passages.bounds)]
+        | reading.permitted.clutter
+        | (repeats[sentence_of] & ~np.isin(sentence_of, passages.sentences))
+    )
     terms[:, COHESION] = -_FLAW_COST * (flaws + 4 * (unmet & optional))
     # A word, however many tokens it has, is worth its tokens' mean; punctuation is worth nothing.
     tokens = analysis.tokens
@@ -138,7 +168,9 @@ def default_forest(reading: Reading, options: Options, weights: dict[str, float]
     rows, costs, is_cut = find_junctions(parse, renderer, permitted.cuts)
     passage, before, after, mark = rows.T
     terms = np.vstack([token_terms, np.zeros(len(TERMS))])[after]
-    terms[is_cut, BIGRAM] = scale[BIGRAM] * np.minimum(reading.association(np.where(mark == NONE, before, mark)[is_cut], after[is_cut]), 0)
+    terms[is_cut, BIGRAM] = scale[BIGRAM] * np.minimum(
+        reading.association(np.where(mark == NONE, before, mark)[is_cut], after[is_cut]), 0
+    )
     terms[:, CUTS] = -costs
     terms[before == NONE, COHESION] -= _PASSAGE_COST
     arcs = lawful(Arcs(passage, before, after, mark, terms), renderer, analysis.marks.bonded, required)

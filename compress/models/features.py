@@ -39,9 +39,13 @@ def _discourse_columns(analysis: Analysis, across_sentences: bool) -> Floats:
     nodes = analysis.discourse_nodes
     size = len(opens) - 1
     columns = np.zeros((size, DISCOURSE_FEATURES))
-    paths: list[tuple[int, int, int, float, str]] = []  # satellites, lists, depth, share led, nearest relation
+    paths: list[
+        tuple[int, int, int, float, str]
+    ] = []  # satellites, lists, depth, share led, nearest relation
     for node in nodes:
-        satellites, lists, depth, led, relation = paths[node.parent] if node.parent >= 0 else (0, 0, 0, 1.0, "")
+        satellites, lists, depth, led, relation = (
+            paths[node.parent] if node.parent >= 0 else (0, 0, 0, 1.0, "")
+        )
         if (opens[node.start] and opens[node.end]) == across_sentences:
             depth += 1
             if not node.nucleus:
@@ -50,7 +54,14 @@ def _discourse_columns(analysis: Analysis, across_sentences: bool) -> Floats:
                 lists, led = lists + 1, (node.end - node.start) / size
         paths.append((satellites, lists, depth, led, relation))
         if node.end - node.start == 1:
-            columns[node.start] = (satellites, lists, depth, led * size - 1, led, *map(relation.startswith, _RELATIONS))
+            columns[node.start] = (
+                satellites,
+                lists,
+                depth,
+                led * size - 1,
+                led,
+                *map(relation.startswith, _RELATIONS),
+            )
     columns[:, :4] = np.log1p(columns[:, :4].clip(0, 60))
     return columns
 
@@ -64,7 +75,9 @@ class Features:
 
     def _mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
         weights = self._analysis.tokens.is_word.astype(np.float64) if weights is None else weights
-        means: Floats = np.add.reduceat(values * weights, self._bounds[:-1]) / (np.add.reduceat(weights, self._bounds[:-1]) + 0.5)
+        means: Floats = np.add.reduceat(values * weights, self._bounds[:-1]) / (
+            np.add.reduceat(weights, self._bounds[:-1]) + 0.5
+        )
         return means
 
     @cached_property
@@ -87,7 +100,9 @@ class Features:
         _, firsts, numbers = np.unique(stems, return_index=True, return_inverse=True)
         counts = np.bincount(numbers, counted)[numbers] * content
         places = np.flatnonzero(content)
-        _, pair_numbers = np.unique(stems[places[:-1]].astype(np.int64) << 32 | stems[places[1:]], return_inverse=True)
+        _, pair_numbers = np.unique(
+            stems[places[:-1]].astype(np.int64) << 32 | stems[places[1:]], return_inverse=True
+        )
         pair_counts = np.zeros(len(stems))
         pair_counts[places[:-1]] = np.bincount(pair_numbers, counted[places[:-1]])[pair_numbers]
         # Counts are scaled to a document of ordinary length, so that long ones stay in range.
@@ -106,16 +121,39 @@ class Features:
     @cached_property
     def _signals(self) -> dict[str, Floats]:
         annotations, parse = self._analysis.discourse.annotations, self._parse
-        signals = {name: sigmoid(annotations.signal(name)) for name in ("keep_headline", "keep_edited", "refers_back")}
-        signals["quoted"] = (parse.quoted() > 5).astype(np.float64)
-        for name, tags in (("name", ("NNP", "NNPS")), ("number", ("CD",)), ("pronoun", ("PRP", "PRP$")), ("past", ("VBD",))):
-            signals[name] = np.isin(annotations.tags, [number for number, tag in enumerate(self._analysis.labels["tag"]) if tag in tags]) * 1.0
+        signals = {
+            name: sigmoid(annotations.signal(name))
+            for name in ("keep_headline", "keep_edited", "refers_back")
+        }
+        signals["quoted"] = (parse.quoted > 5).astype(np.float64)
+        for name, tags in (
+            ("name", ("NNP", "NNPS")),
+            ("number", ("CD",)),
+            ("pronoun", ("PRP", "PRP$")),
+            ("past", ("VBD",)),
+        ):
+            signals[name] = (
+                np.isin(
+                    annotations.tags,
+                    [number for number, tag in enumerate(self._analysis.labels["tag"]) if tag in tags],
+                )
+                * 1.0
+            )
         return signals
 
     def words(self) -> Singles:
         rarity, discourse = self._vocabulary.rarity, self._analysis.discourse
-        columns = [rarity, rarity > 0, *self._usage.values(), self._usage["recurrence"] * rarity, *self._signals.values()]
-        columns += [discourse.annotations.salience[:, 0], np.log1p(np.arange(len(rarity)) - self._bounds[self.sentence_of])]
+        columns = [
+            rarity,
+            rarity > 0,
+            *self._usage.values(),
+            self._usage["recurrence"] * rarity,
+            *self._signals.values(),
+        ]
+        columns += [
+            discourse.annotations.salience[:, 0],
+            np.log1p(np.arange(len(rarity)) - self._bounds[self.sentence_of]),
+        ]
         within = _discourse_columns(self._analysis, False)[owners(discourse.segments.edu_bounds)]
         return np.column_stack([*columns, within]).astype(np.float32)
 

@@ -47,7 +47,13 @@ class Grammar:
 
     @staticmethod
     def from_counts(
-        labels: Any, rules: Ints, closed_gaps: Ints, filled_gaps: Ints, inserted: Ints, projected: Ints, kept: Ints
+        labels: Any,
+        rules: Ints,
+        closed_gaps: Ints,
+        filled_gaps: Ints,
+        inserted: Ints,
+        projected: Ints,
+        kept: Ints,
     ) -> "Grammar":
         size = len(labels)
         gaps = np.stack([_dense(closed_gaps, size), _dense(filled_gaps, size)], -1)

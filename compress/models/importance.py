@@ -33,7 +33,9 @@ class Perceptron:
     bias: Singles
 
     def __call__(self, features: Singles) -> Floats:
-        return _forward(np.ascontiguousarray(features), self.weights, self.offsets, self.output) + float(self.bias[0])
+        return _forward(np.ascontiguousarray(features), self.weights, self.offsets, self.output) + float(
+            self.bias[0]
+        )
 
 
 @kernel

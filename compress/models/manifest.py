@@ -27,7 +27,9 @@ class Manifest:
     def verify(self) -> None:
         for name, expected in self.files.items():
             if not (self.folder / name).is_file() or _digest(self.folder / name) != expected:
-                raise DropleafError(f"the model file {self.folder / name} is missing or damaged: copy or install it again")
+                raise DropleafError(
+                    f"the model file {self.folder / name} is missing or damaged: copy or install it again"
+                )
 
 
 def _digest(path: Path) -> str:
@@ -45,17 +47,25 @@ def read_manifest(folder: Path) -> Manifest:
         content = json.loads((folder / _NAME).read_bytes())
         written_format, files = int(content["format"]), dict(content["files"])
     except OSError as error:
-        raise UsageError(f"no model at {folder}: give default, classic or a folder made by `dropleaf train`") from error
+        raise UsageError(
+            f"no model at {folder}: give default, classic or a folder made by `dropleaf train`"
+        ) from error
     except (ValueError, LookupError, TypeError) as error:
         raise DropleafError(f"{folder / _NAME} is not a dropleaf manifest") from error
     if written_format > FORMAT:
-        raise DropleafError(f"the model at {folder} has format {written_format}, and this dropleaf reads {FORMAT}: upgrade dropleaf")
+        raise DropleafError(
+            f"the model at {folder} has format {written_format}, and this dropleaf reads {FORMAT}: upgrade dropleaf"
+        )
     return Manifest(folder, files)
 
 
 def write_manifest(folder: Path, provenance: dict[str, Any]) -> None:
     suffixes = (".onnx", ".npz", ".npy", ".json", ".txt")
-    files = {path.name: _digest(path) for path in sorted(folder.iterdir()) if path.suffix in suffixes and path.name != _NAME}
+    files = {
+        path.name: _digest(path)
+        for path in sorted(folder.iterdir())
+        if path.suffix in suffixes and path.name != _NAME
+    }
     content = {"format": FORMAT, **provenance, "files": files}
     (folder / _NAME).write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
     read_manifest.cache_clear()

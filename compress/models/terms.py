@@ -20,13 +20,18 @@ def _occurrences(text: str, term: str) -> list[tuple[int, int]]:
     return []
 
 
-def required_tokens(text: str, tokens: Tokens, terms: tuple[str, ...], merit: Floats | None) -> tuple[Flags, tuple[str, ...]]:
+def required_tokens(
+    text: str, tokens: Tokens, terms: tuple[str, ...], merit: Floats | None
+) -> tuple[Flags, tuple[str, ...]]:
     """The tokens of one occurrence of each term, the first with the most merit, and the terms that occur."""
     required = np.zeros(len(tokens), np.bool_)
     present = []
     for term in terms:
         spans = np.array(_occurrences(text, term)).reshape(-1, 2)
-        starts, ends = np.searchsorted(tokens.ends, spans[:, 0], "right"), np.searchsorted(tokens.starts, spans[:, 1])
+        starts, ends = (
+            np.searchsorted(tokens.ends, spans[:, 0], "right"),
+            np.searchsorted(tokens.starts, spans[:, 1]),
+        )
         starts, ends = starts[starts < ends], ends[starts < ends]
         if len(starts):
             best = 0 if merit is None else int(np.argmax(merit[starts]))

@@ -27,7 +27,9 @@ class Chart:
     def runs(self, lengths: Ints) -> tuple[list[Variant], Runs]:
         """The best compressions at increasing `lengths`, in the form that `Compressions` describes."""
         renderer = self._renderer
-        rows = kernels.trace(*self._arrays, self._forest.passages, lengths, renderer.lines, renderer.paragraphs)
+        rows = kernels.trace(
+            *self._arrays, self._forest.passages, lengths, renderer.lines, renderer.paragraphs
+        )
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
         keys = rows[:, 1].astype(np.int64) << 32 | rows[:, 2]
         _, firsts, item_of_row = np.unique(keys, return_index=True, return_inverse=True)

@@ -29,14 +29,20 @@ def _length_table(edges: Ints, bounds: Ints) -> tuple[Ints, int]:
                     most = most + table[tail, LONGEST] if table[tail, LONGEST] >= 0 else -(2**31)
             if most >= 0:
                 shortest, longest = min(shortest, least), max(longest, most)
-        table[node, SHORTEST], table[node, LONGEST], table[node, OFFSET] = shortest if longest >= 0 else 0, longest, items
+        table[node, SHORTEST], table[node, LONGEST], table[node, OFFSET] = (
+            shortest if longest >= 0 else 0,
+            longest,
+            items,
+        )
         items += table[node, LONGEST] - table[node, SHORTEST] + 1
     return table, items
 
 
 @kernel
 def _row(table: Ints, scores: Floats, node: int) -> Floats:
-    return scores[table[node, OFFSET] : table[node, OFFSET] + table[node, LONGEST] - table[node, SHORTEST] + 1]
+    return scores[
+        table[node, OFFSET] : table[node, OFFSET] + table[node, LONGEST] - table[node, SHORTEST] + 1
+    ]
 
 
 @kernel
@@ -85,7 +91,9 @@ def _splits(edges: Ints, table: Ints, edge: int, length: int) -> tuple[int, int]
 
 
 @kernel
-def _score(edges: Ints, weights: Floats, table: Ints, scores: Floats, edge: int, length: int, split: int) -> float:
+def _score(
+    edges: Ints, weights: Floats, table: Ints, scores: Floats, edge: int, length: int, split: int
+) -> float:
     """The same sum as in `_relax`, to the bit."""
     left, right = edges[edge, LEFT], edges[edge, RIGHT]
     first = scores[_item(table, left, split)] if left != NONE else 0.0
@@ -104,7 +112,10 @@ def _best_edge(
         middle = min(max(near, least), most)
         for distance in range(max(middle - least, most - middle) + 1 if least <= most else 0):
             for split in (middle + distance, middle - distance):
-                if least <= split <= most and _score(edges, weights, table, scores, edge, length, split) == best:
+                if (
+                    least <= split <= most
+                    and _score(edges, weights, table, scores, edge, length, split) == best
+                ):
                     return edge, split
     raise ValueError("no derivation has this length")
 
@@ -163,9 +174,24 @@ def trace(
         changed = [0][:0]
         for index, change in ((step, 1), (step - 1, -1)):
             if 0 <= index < len(lengths):
-                _hold(edges, bounds, weights, table, scores, passages, choices, hints, current, changed, int(lengths[index]), change)
+                _hold(
+                    edges,
+                    bounds,
+                    weights,
+                    table,
+                    scores,
+                    passages,
+                    choices,
+                    hints,
+                    current,
+                    changed,
+                    int(lengths[index]),
+                    change,
+                )
         for index in range(len(changed)):
-            if (current[changed[index], 0] == NONE) != (open_runs[changed[index], 0] == NONE) and step < len(lengths):
+            if (current[changed[index], 0] == NONE) != (open_runs[changed[index], 0] == NONE) and step < len(
+                lengths
+            ):
                 changed.append(_kept_neighbour(current, changed[index], 1))
         for passage in changed:
             if passage == NONE:
@@ -184,7 +210,9 @@ def trace(
 
 
 @kernel
-def kept_ranges(edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, items: Ints) -> tuple[Ints, Ints]:
+def kept_ranges(
+    edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, items: Ints
+) -> tuple[Ints, Ints]:
     """For each passage's node and length, the first and last token of its unbroken stretches, last stretch first."""
     ranges = [0][:0]
     range_bounds = np.zeros(len(items) + 1, np.int32)
@@ -230,7 +258,10 @@ def best_derivations(
                             heapq.heappush(heap, (worse, top, last, other, other_split))
             chosen.append((edge, last))
             last, top = len(chosen) - 1, rest
-            for tail, share in ((edges[edge, RIGHT], length - edges[edge, WORDS] - split), (edges[edge, LEFT], split)):
+            for tail, share in (
+                (edges[edge, RIGHT], length - edges[edge, WORDS] - split),
+                (edges[edge, LEFT], split),
+            ):
                 if tail != NONE:
                     waiting.append((int(tail), share, top))
                     top = len(waiting) - 1

@@ -23,7 +23,13 @@ class Arcs:
     terms: Floats
 
     def where(self, chosen: Flags) -> "Arcs":
-        return Arcs(self.passage[chosen], self.before[chosen], self.after[chosen], self.mark[chosen], self.terms[chosen])
+        return Arcs(
+            self.passage[chosen],
+            self.before[chosen],
+            self.after[chosen],
+            self.mark[chosen],
+            self.terms[chosen],
+        )
 
     def gaps(self, passage_bounds: Ints) -> tuple[Ints, Ints]:
         """The half-open range of tokens that each arc passes over."""
@@ -53,7 +59,9 @@ def lawful(arcs: Arcs, renderer: Renderer, bonded: Flags, required: Flags) -> Ar
     return arcs.where(allowed)
 
 
-def add_lattices(builder: ForestBuilder, arcs: Arcs, renderer: Renderer, watched: Flags | None = None) -> Ints:
+def add_lattices(
+    builder: ForestBuilder, arcs: Arcs, renderer: Renderer, watched: Flags | None = None
+) -> Ints:
     """Adds the arcs, and returns two nodes per passage: paths that keep every watched token, and the rest."""
     bounds = renderer.passage_bounds
     size, count = int(bounds[-1]), len(bounds) - 1
@@ -64,7 +72,9 @@ def add_lattices(builder: ForestBuilder, arcs: Arcs, renderer: Renderer, watched
     opens, closes, marked = arcs.before == NONE, arcs.after == NONE, arcs.mark != NONE
     spaces = renderer.space_between(np.where(marked, arcs.mark, arcs.before), arcs.after).astype(np.int32)
     spaces += marked & renderer.space_between(arcs.before, arcs.mark)
-    words = np.where(opens, 1 + renderer.marker_words[arcs.passage], spaces) + renderer.inner_spaces[arcs.after]
+    words = (
+        np.where(opens, 1 + renderer.marker_words[arcs.passage], spaces) + renderer.inner_spaces[arcs.after]
+    )
     heads = np.where(closes, exits[arcs.passage, 0], first + 2 * arcs.after)
     lefts = np.where(opens, NONE, first + 2 * arcs.before)
     columns = (heads, lefts, np.full(len(heads), NONE), np.where(closes, 0, words), arcs.after, arcs.mark)

@@ -18,7 +18,9 @@ def _any_of(builder: ForestBuilder, groups: Sequence[Group]) -> Group:
         joined = []
         for (left, needs_left), (right, needs_right) in zip(level[::2], level[1::2], strict=False):
             alternatives: list[Alternative] = [(left, right, None)]
-            alternatives += [(node, NONE, None) for node, other in ((left, needs_right), (right, needs_left)) if not other]
+            alternatives += [
+                (node, NONE, None) for node, other in ((left, needs_right), (right, needs_left)) if not other
+            ]
             joined.append((builder.choice(*alternatives), needs_left or needs_right))
         level = joined + level[2 * len(joined) :]
     return level[0] if level else _NOTHING
@@ -52,7 +54,9 @@ def join_passages(
         order.extend(children[passage])
     built: dict[int, tuple[Group, Group]] = {}
     for passage in reversed(order):
-        supported, unsupported = (_any_of(builder, [built[child][side] for child in children[passage]]) for side in (0, 1))
+        supported, unsupported = (
+            _any_of(builder, [built[child][side] for child in children[passage]]) for side in (0, 1)
+        )
         needed, leads = required[passage] or supported[1], passage in lead_ins
         groups = []
         for complete, partial in (attached[passage], detached[passage])[: 1 + (parents[passage] != NONE)]:
@@ -60,6 +64,11 @@ def join_passages(
             if not required[passage] and unsupported[0] != NONE:
                 alternatives.append((unsupported[0], NONE, None))
             lone = len(alternatives) == 1 and alternatives[0][1] == NONE
-            groups.append((alternatives[0][0] if lone else builder.choice(*alternatives) if alternatives else NONE, needed))
+            groups.append(
+                (
+                    alternatives[0][0] if lone else builder.choice(*alternatives) if alternatives else NONE,
+                    needed,
+                )
+            )
         built[passage] = groups[0], groups[-1]
     return _any_of(builder, [built[root][0] for root in children[NONE]])[0]

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Singles
+from ..arrays import Flags, Floats, Ints, Singles
 from ..compiled import kernel, summing_kernel
 
 _ZERO = np.float32(0)
 
 
 @summing_kernel
-def _best_label(left: Singles, right: Singles, bias: Singles, weights: Singles, offsets: Singles) -> tuple[int, float]:
+def _best_label(
+    left: Singles, right: Singles, bias: Singles, weights: Singles, offsets: Singles
+) -> tuple[int, float]:
     """The likeliest label of a pair of tokens, and its probability."""
     hidden = np.maximum(left + right + left * right + bias, _ZERO)
     scores = offsets.copy()
@@ -36,7 +38,9 @@ def span_scores(lefts: Singles, rights: Singles, widths: Singles, weights: Singl
             left, right, width = lefts[start], rights[last], widths[min(last - start, len(widths) - 1)]
             total = _ZERO
             for unit in range(len(weights)):
-                total += weights[unit] * max(left[unit] + right[unit] + left[unit] * right[unit] + width[unit], _ZERO)
+                total += weights[unit] * max(
+                    left[unit] + right[unit] + left[unit] * right[unit] + width[unit], _ZERO
+                )
             scores[start, last + 1] = total + offset
     return scores
 
@@ -69,7 +73,9 @@ def cky(scores: Floats) -> Ints:
 
 
 @kernel
-def label_spans(spans: Ints, lefts: Singles, rights: Singles, widths: Singles, weights: Singles, offsets: Singles) -> None:
+def label_spans(
+    spans: Ints, lefts: Singles, rights: Singles, widths: Singles, weights: Singles, offsets: Singles
+) -> None:
     for span in spans:
         width = widths[min(span[1] - span[0] - 1, len(widths) - 1)]
         span[2] = _best_label(lefts[span[0]], rights[span[1] - 1], width, weights, offsets)[0]
@@ -113,7 +119,10 @@ def eisner(scores: Floats) -> Ints:
                     whole[left, right] = arc[left, split + 1] + whole[split + 1, right]
                     whole_split[left, right] = split + 1
                 if arc[right, split] + whole[split, left] > whole[right, left]:
-                    whole[right, left], whole_split[right, left] = arc[right, split] + whole[split, left], split
+                    whole[right, left], whole_split[right, left] = (
+                        arc[right, split] + whole[split, left],
+                        split,
+                    )
     root = 0
     for token in range(size):
         gain = scores[token, token] + whole[token, 0] + whole[token, size - 1]
@@ -134,20 +143,30 @@ def eisner(scores: Floats) -> Ints:
 
 @kernel
 def label_arcs(
-    heads: Ints, dependents: Singles, governors: Singles, directions: Singles, weights: Singles, offsets: Singles
+    heads: Ints,
+    dependents: Singles,
+    governors: Singles,
+    directions: Singles,
+    weights: Singles,
+    offsets: Singles,
 ) -> tuple[Ints, Singles]:
     labels, confidence = np.empty(len(heads), np.int32), np.empty(len(heads), np.float32)
     for token, head in enumerate(heads):
         direction = directions[np.sign(head - token) + 1]
-        labels[token], confidence[token] = _best_label(dependents[token], governors[head], direction, weights, offsets)
+        labels[token], confidence[token] = _best_label(
+            dependents[token], governors[head], direction, weights, offsets
+        )
     return labels, confidence
 
 
 @kernel
-def subtree_confidence(log_probs: Floats, heads: Ints, labels: Ints, punctuation: int) -> Singles:
+def subtree_confidence(
+    log_probs: Floats, heads: Ints, labels: Ints, punctuation: int, optional: Flags
+) -> Singles:
     """For each token, the probability that its subtree hangs by that token alone and nothing hangs from it.
 
-    This is what deleting the subtree relies on; where exactly it attaches does not matter.
+    This is what deleting the subtree relies on; where exactly it attaches does not matter, nor whether a modifier
+    at its end, with one of the `optional` labels, belongs to it.
     """
     size = len(heads)
     before = np.zeros((size, size + 1))
@@ -167,6 +186,8 @@ def subtree_confidence(log_probs: Floats, heads: Ints, labels: Ints, punctuation
             if token == top:
                 is_root = np.exp(log_probs[top, top])
                 confidence[top] *= is_root if heads[top] == top else max(1 - inside - is_root, 0.0)
-            elif labels[token] != punctuation:
-                confidence[top] *= inside if firsts[top] <= token <= lasts[top] else 1 - inside
+            elif labels[token] != punctuation and not firsts[top] <= token <= lasts[top]:
+                confidence[top] *= 1 - inside
+            elif labels[token] != punctuation and not (optional[labels[token]] and token > top):
+                confidence[top] *= inside
     return confidence

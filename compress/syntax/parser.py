@@ -13,6 +13,7 @@ from ..encoder.session import open_session
 from . import kernels
 
 _VIEW_BOUNDS = np.cumsum([0] + [SPAN_SIZE] * 2 + [ARC_SIZE] * 4).tolist()
+_MODIFIERS = ("acl", "acl:relcl", "advcl", "appos", "nmod", "nmod:unmarked", "obl", "obl:unmarked")
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,14 @@ class Syntax:
 
     @staticmethod
     def join(parts: Sequence["Syntax"]) -> "Syntax":
-        return Syntax(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Syntax)))
+        return Syntax(
+            *(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Syntax))
+        )
 
 
-def divide(features: NDArray[np.int8], sentence_bounds: Ints, unit_bounds: Ints, cuts: Ints) -> list[SyntaxPart]:
+def divide(
+    features: NDArray[np.int8], sentence_bounds: Ints, unit_bounds: Ints, cuts: Ints
+) -> list[SyntaxPart]:
     """One part for the units that start between each two token positions in `cuts`."""
     edges = np.unique(np.searchsorted(unit_bounds, cuts)).tolist()
     parts = []
@@ -55,6 +60,7 @@ class SyntaxParser:
         with np.load(folder / "syntax.npz") as arrays:
             self._weights = dict(arrays)
         self._punctuation = functions.index("punct")
+        self._optional = np.isin(functions, _MODIFIERS)
 
     def parse(self, part: SyntaxPart) -> Syntax:
         """A sentence's dependencies come with the part that holds its first unit."""
@@ -82,9 +88,13 @@ class SyntaxParser:
 
     def _constituents(self, lefts: Singles, rights: Singles) -> Ints:
         weights, widths = self._weights, self._weights["span_widths.weight"]
-        scores = kernels.span_scores(lefts, rights, widths, weights["span_score.weight"][0], weights["span_score.bias"][0])
+        scores = kernels.span_scores(
+            lefts, rights, widths, weights["span_score.weight"][0], weights["span_score.bias"][0]
+        )
         spans = kernels.cky(scores)
-        kernels.label_spans(spans, lefts, rights, widths, weights["span_label.weight"], weights["span_label.bias"])
+        kernels.label_spans(
+            spans, lefts, rights, widths, weights["span_label.weight"], weights["span_label.bias"]
+        )
         return spans
 
     def _dependencies(self, start: int, *views: Singles) -> tuple[Ints, Ints, Singles, Singles]:
@@ -92,7 +102,12 @@ class SyntaxParser:
         log_probs = kernels.arc_log_probs(views[0], views[1], weights["arc_distances.weight"].ravel())
         heads = kernels.eisner(log_probs)
         labels, confidence = kernels.label_arcs(
-            heads, views[2], views[3], weights["arc_directions.weight"], weights["arc_label.weight"], weights["arc_label.bias"]
+            heads,
+            views[2],
+            views[3],
+            weights["arc_directions.weight"],
+            weights["arc_label.weight"],
+            weights["arc_label.bias"],
         )
-        subtrees = kernels.subtree_confidence(log_probs, heads, labels, self._punctuation)
+        subtrees = kernels.subtree_confidence(log_probs, heads, labels, self._punctuation, self._optional)
         return heads + np.int32(start), labels, confidence, subtrees

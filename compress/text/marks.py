@@ -84,7 +84,8 @@ def read_marks(tokens: Tokens) -> Marks:
     forms, spaced, size = tokens.forms, tokens.spaced, len(tokens)
     punctuation = np.flatnonzero(~tokens.is_word).tolist()
     partner = _pair(
-        tokens, [at for at in punctuation if forms[at] in CLOSERS or forms[at] in QUOTES or forms[at] in BRACKETS]
+        tokens,
+        [at for at in punctuation if forms[at] in CLOSERS or forms[at] in QUOTES or forms[at] in BRACKETS],
     )
     spaced_after = np.append(spaced[1:], True)
     separates, stops = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
@@ -102,5 +103,7 @@ def read_marks(tokens: Tokens) -> Marks:
     loose = (separates | stops | opens | closes) & ~inside_word
     bonded = tokens.tied | (~spaced & ~loose & ~np.roll(loose, 1)) | inside_word
     glues_left = ~spaced & (separates | stops | closes)
-    glues_right = ~spaced_after & (opens | (separates & ~spaced & np.array([form in DASHES for form in forms])))
+    glues_right = ~spaced_after & (
+        opens | (separates & ~spaced & np.array([form in DASHES for form in forms]))
+    )
     return Marks(partner, separates, stops, bonded, glues_left, glues_right)

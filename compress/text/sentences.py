@@ -19,7 +19,12 @@ def _after_stop(tokens: Tokens, stop: int, limit: int) -> int:
     forms, position = tokens.forms, stop + 1
     while position < limit:
         form = forms[position]
-        if form == "[" and position + 2 < limit and forms[position + 2] == "]" and len(forms[position + 1]) < 4:
+        if (
+            form == "["
+            and position + 2 < limit
+            and forms[position + 2] == "]"
+            and len(forms[position + 1]) < 4
+        ):
             position += 3
         elif is_stop(form) or (form in CLOSERS and (form not in "\"'“" or not tokens.spaced[position])):
             position += 1

@@ -17,8 +17,10 @@ _ENDINGS = ("ing", "ies", "ied", "ed", "es", "s", "e", "y")
 @lru_cache(maxsize=50_000)
 def content_stem(word: str) -> str:
     """The stem, or "" for punctuation and function words."""
-    word = word.lower().strip(".,;:!?\"()“”")
+    word = word.lower().strip('.,;:!?"()“”')
     if word in _FUNCTION_WORDS or not any(map(str.isalnum, word)):
         return ""
-    ending = next((ending for ending in _ENDINGS if word.endswith(ending) and len(word) - len(ending) > 2), "")
+    ending = next(
+        (ending for ending in _ENDINGS if word.endswith(ending) and len(word) - len(ending) > 2), ""
+    )
     return word[: len(word) - len(ending)][:7]

@@ -5,7 +5,9 @@ from functools import cache
 from tokenizers import Regex, pre_tokenizers
 
 # Abbreviations that never end a sentence, and those that may.
-TITLES = "Mr|Mrs|Ms|Dr|Prof|Rev|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Maj|Cpl|Adm|Pres|Hon|Mt|Ft|vs|cf|Figs?|Eqs?|pp"
+TITLES = (
+    "Mr|Mrs|Ms|Dr|Prof|Rev|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Maj|Cpl|Adm|Pres|Hon|Mt|Ft|vs|cf|Figs?|Eqs?|pp"
+)
 _ABBREVIATIONS = (
     f"{TITLES}|St|Jr|Sr|Inc|Ltd|Co|Corp|Bros|Mfg|Dept|Univ|Ave|Blvd|Rd|etc|al|approx|Ph\\.D|Calif|Fla|"
     "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|[Vv]ol|Ch|Sec|v"

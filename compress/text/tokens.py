@@ -56,7 +56,9 @@ def _atom_tokens(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
         return [(start, end, "code")]
     # Each span runs on to the next word, less the space between them.
     starts = [start] + [left for left, _, _ in found[1:]]
-    ends = [left + len(text[left:right].rstrip()) for left, right in zip(starts, [*starts[1:], end], strict=True)]
+    ends = [
+        left + len(text[left:right].rstrip()) for left, right in zip(starts, [*starts[1:], end], strict=True)
+    ]
     return [(left, right, form) for left, right, (_, _, form) in zip(starts, ends, found, strict=True)]
 
 
@@ -90,7 +92,9 @@ def read_tokens(document: Document) -> Tokens:
             written = [text[left:right] for left, right in found]
         spans.extend(found)
         surfaces.extend(written)
-        forms.extend([_INVISIBLE.sub("", form) or "." for form in written] if _INVISIBLE.search(prose) else written)
+        forms.extend(
+            [_INVISIBLE.sub("", form) or "." for form in written] if _INVISIBLE.search(prose) else written
+        )
 
     def add_whole(start: int, end: int, form: str) -> None:
         spans.append((start, end))

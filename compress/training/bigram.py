@@ -35,7 +35,9 @@ def train_bigram(corpus: Path, folder: Path) -> None:
         if stream[-1] != BOUNDARY:
             stream.append(BOUNDARY)
     names = list(keys)
-    ranked = [BOUNDARY, UNKNOWN] + [key for key, _ in Counter(stream).most_common(_VOCABULARY) if key > UNKNOWN]
+    ranked = [BOUNDARY, UNKNOWN] + [
+        key for key, _ in Counter(stream).most_common(_VOCABULARY) if key > UNKNOWN
+    ]
     numbers = np.full(len(keys), UNKNOWN, np.uint32)
     numbers[ranked] = np.arange(len(ranked))
     words = numbers[stream]
@@ -48,7 +50,9 @@ def train_bigram(corpus: Path, folder: Path) -> None:
     shares = (counts[stored] - _DISCOUNT) / totals[histories[stored]]
     np.savez_compressed(
         folder / "bigram.npz",
-        words=np.frombuffer("\n".join(["<boundary>", "<unknown>", *(names[key] for key in ranked[2:])]).encode(), np.uint8),
+        words=np.frombuffer(
+            "\n".join(["<boundary>", "<unknown>", *(names[key] for key in ranked[2:])]).encode(), np.uint8
+        ),
         frequencies=np.log(totals / totals.sum()).astype(np.float32),
         continuations=(continuations / continuations.sum()).astype(np.float32),
         backoffs=(1 - np.bincount(histories[stored], shares, len(ranked))).astype(np.float32),

@@ -34,7 +34,9 @@ def keep_mask(tokens: list[str], compression: list[str]) -> list[bool] | None:
     for word in compression:
         extended = []
         for position in (index for index, token in enumerate(source) if token == word.lower()):
-            options = [(gaps + (path[-1] + 1 < position), path) for gaps, path in paths if path[-1] < position]
+            options = [
+                (gaps + (path[-1] + 1 < position), path) for gaps, path in paths if path[-1] < position
+            ]
             if options:
                 gaps, path = min(options)
                 extended.append((gaps, (*path, position)))

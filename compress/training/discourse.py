@@ -62,7 +62,9 @@ class _Parser(nn.Module):
         label_log_probs = self.label(functional.dropout(hidden[tree.gold], 0.2)).log_softmax(1)
         # Credit for the right family of relations, as well as for the relation itself.
         family = label_log_probs.masked_fill(coarse[None, :] != coarse[labels][:, None], -1e4).logsumexp(1)
-        labelling = functional.nll_loss(label_log_probs, labels, reduction="sum", ignore_index=-1) - family.sum()
+        labelling = (
+            functional.nll_loss(label_log_probs, labels, reduction="sum", ignore_index=-1) - family.sum()
+        )
         return ((normalisers - scores[tree.gold]).sum() + 0.4 * labelling) / 100
 
 
@@ -80,7 +82,9 @@ def _prepare(source: GumDocument, encoder: Encoder) -> _Tree:
                 gold.append(len(rows))
             rows.append((node, start, split, end, size_bucket(split - start), size_bucket(end - split)))
     pooled, layout = edu_inputs(document, tokens, encoding.vectors, segments.edu_bounds, opens)
-    return _Tree(torch.tensor(pooled), torch.tensor(layout), torch.tensor(rows), torch.tensor(gold), tree.labels)
+    return _Tree(
+        torch.tensor(pooled), torch.tensor(layout), torch.tensor(rows), torch.tensor(gold), tree.labels
+    )
 
 
 def _export(parser: _Parser, labels: list[str], folder: Path) -> None:

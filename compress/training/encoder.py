@@ -44,7 +44,9 @@ def _label_sets(examples: list[Example]) -> dict[str, list[str]]:
         counts["span"].update((example.spans or {}).values())
         for task, labels in example.labels.items():
             counts[task].update(label for label in labels if label is not None)
-    frequent = {task: sorted(name for name, count in seen.items() if count >= 8) for task, seen in counts.items()}
+    frequent = {
+        task: sorted(name for name, count in seen.items() if count >= 8) for task, seen in counts.items()
+    }
     return frequent | {"sentence_start": ["no", "yes"]}
 
 
@@ -85,7 +87,9 @@ def _inputs(batch: list[Example], vocabulary: Vocabulary) -> tuple[Tensor, Tenso
 class _Loss:
     def __init__(self, network: Network, labels: dict[str, list[str]]) -> None:
         self._network = network
-        self._ids = {task: {name: index for index, name in enumerate(names)} for task, names in labels.items()}
+        self._ids = {
+            task: {name: index for index, name in enumerate(names)} for task, names in labels.items()
+        }
 
     def __call__(self, batch: list[Example], vectors: Tensor) -> Tensor:
         targets = {task: [_IGNORED] * len(vectors) for task in self._ids}
@@ -97,14 +101,18 @@ class _Loss:
                 targets[task][start:end] = [self._ids[task].get(label or "", _IGNORED) for label in labels]
             if "news_tag" not in example.labels:
                 later = range(1, end - start)
-                targets["sentence_start"][start + 1 : end] = [index in example.sentence_starts for index in later]
+                targets["sentence_start"][start + 1 : end] = [
+                    index in example.sentence_starts for index in later
+                ]
         total = vectors.new_zeros(())
         for task, head in self._network.token_heads.items():
             loss = functional.cross_entropy(head(vectors), torch.tensor(targets[task]), reduction="sum")
             total = total + _TASK_WEIGHTS.get(task, 1.0) * loss
         views = self._network.views(vectors)
         total = total + self._spans(batch, offsets, *views[:2])
-        return (total + self._arcs(batch, offsets, views[2:], torch.tensor(targets["function"]))) / _BATCH_TOKENS
+        return (
+            total + self._arcs(batch, offsets, views[2:], torch.tensor(targets["function"]))
+        ) / _BATCH_TOKENS
 
     def _spans(self, batch: list[Example], offsets: list[int], left: Tensor, right: Tensor) -> Tensor:
         rows = []
@@ -126,9 +134,13 @@ class _Loss:
         known = labels != _IGNORED
         return functional.binary_cross_entropy_with_logits(
             scores, present.float(), reduction="sum"
-        ) * 0.7 + functional.cross_entropy(self._network.span_label(hidden[known]), labels[known], reduction="sum")
+        ) * 0.7 + functional.cross_entropy(
+            self._network.span_label(hidden[known]), labels[known], reduction="sum"
+        )
 
-    def _arcs(self, batch: list[Example], offsets: list[int], views: list[Tensor], functions: Tensor) -> Tensor:
+    def _arcs(
+        self, batch: list[Example], offsets: list[int], views: list[Tensor], functions: Tensor
+    ) -> Tensor:
         rows = [
             (offset + index, offset + head, offset + max(s for s in example.sentence_starts if s <= index))
             for example, offset in zip(batch, offsets, strict=False)
@@ -144,7 +156,9 @@ class _Loss:
         scores = scores.masked_fill(sentences[None, :] != sentences[:, None], -1e4)
         directions = self._network.arc_directions((heads - tokens).sign() + 1)
         hidden = combine(label_dependent[tokens], label_head[heads], directions)
-        attach = functional.cross_entropy(scores, torch.searchsorted(tokens.contiguous(), heads.contiguous()), reduction="sum")
+        attach = functional.cross_entropy(
+            scores, torch.searchsorted(tokens.contiguous(), heads.contiguous()), reduction="sum"
+        )
         label = functional.cross_entropy(self._network.arc_label(hidden), functions[tokens], reduction="sum")
         return 1.5 * attach + label
 
@@ -164,7 +178,11 @@ def train_encoder(
     labels = _label_sets(schedule[0])
     network = Network(labels)
     network.load_pretrained(load_file(hf_hub_download(PRETRAINED, "model.safetensors")))
-    pretrained = [*network.layers.parameters(), *network.positions.parameters(), *network.embedding_norm.parameters()]
+    pretrained = [
+        *network.layers.parameters(),
+        *network.positions.parameters(),
+        *network.embedding_norm.parameters(),
+    ]
     heads = [p for p in network.parameters() if p.requires_grad and not any(p is q for q in pretrained)]
     rates = (2.5e-4, 1.5e-3)
     optimizer = torch.optim.AdamW([{"params": pretrained}, {"params": heads}], betas=(0.9, 0.98), fused=True)
@@ -185,6 +203,8 @@ def train_encoder(
             optimizer.step()
             total += loss.item()
             if (step + 1) % 100 == 0:
-                report(f"encoder: epoch {epoch + 1}/{epochs}, step {step + 1}/{len(batches)}, loss {total / 100:.3f}")
+                report(
+                    f"encoder: epoch {epoch + 1}/{epochs}, step {step + 1}/{len(batches)}, loss {total / 100:.3f}"
+                )
                 total = 0.0
     return network.eval(), labels

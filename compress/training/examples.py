@@ -23,7 +23,9 @@ class Example:
 
     def followed_by(self, other: "Example") -> "Example":
         shift = len(self.tokens)
-        moved_spans = {(start + shift, end + shift): label for (start, end), label in (other.spans or {}).items()}
+        moved_spans = {
+            (start + shift, end + shift): label for (start, end), label in (other.spans or {}).items()
+        }
         return Example(
             self.tokens + other.tokens,
             {task: labels + other.labels[task] for task, labels in self.labels.items()},
@@ -81,7 +83,9 @@ def gum_examples(document: GumDocument) -> list[Example]:
             "refers_back": refers_back,
         }
         aligned = len(sentence.brackets.tokens) == size
-        examples.append(Example(sentence.tokens, labels, sentence.heads, sentence.brackets.spans if aligned else None))
+        examples.append(
+            Example(sentence.tokens, labels, sentence.heads, sentence.brackets.spans if aligned else None)
+        )
     return examples
 
 
@@ -142,6 +146,8 @@ def vary(examples: list[Example], join_rate: float, rng: random.Random) -> list[
         if spoken:
             example = example.as_transcript()
         elif (draw := rng.random()) < 0.03:
-            example = replace(example, tokens=list(map(str.upper if draw < 0.015 else str.lower, example.tokens)))
+            example = replace(
+                example, tokens=list(map(str.upper if draw < 0.015 else str.lower, example.tokens))
+            )
         varied.append(example)
     return varied

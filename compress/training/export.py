@@ -30,12 +30,16 @@ def _layer(graph: Graph, states: str, layer: Layer) -> str:
         return graph.apply("DynamicQuantizeMatMul", values, *_quantised(dense), "", dense.bias)
 
     def add_and_norm(update: str, residual: str, norm: nn.LayerNorm) -> str:
-        return graph.apply("SkipLayerNormalization", update, residual, norm.weight, norm.bias, epsilon=norm.eps)
+        return graph.apply(
+            "SkipLayerNormalization", update, residual, norm.weight, norm.bias, epsilon=norm.eps
+        )
 
     values, scale, zero = graph.apply_many("DynamicQuantizeLinear", 3, states)
     weights, scales = _quantised(layer.query_key_value)
     bias = layer.query_key_value.bias
-    attended = graph.apply("QAttention", values, weights, bias, scale, scales, "lengths", zero, num_heads=ATTENTION_HEADS)
+    attended = graph.apply(
+        "QAttention", values, weights, bias, scale, scales, "lengths", zero, num_heads=ATTENTION_HEADS
+    )
     states = add_and_norm(linear(attended, layer.attention_out), states, layer.attention_norm)
     hidden = graph.apply("Gelu", linear(states, layer.expand))
     return add_and_norm(linear(hidden, layer.contract), states, layer.out_norm)
@@ -80,20 +84,29 @@ def _token_heads(network: Network, labels: dict[str, list[str]], path: Path) -> 
         return graph.apply("Sub", *(graph.apply("ReduceLogSumExp", side, axes=[1]) for side in sides))
 
     features = graph.linear("vectors", network.bottleneck)
-    syntax = graph.apply("QuantizeLinear", features, _syntax_scales(network), np.zeros(SYNTAX_SIZE, np.int8), axis=1)
+    syntax = graph.apply(
+        "QuantizeLinear", features, _syntax_scales(network), np.zeros(SYNTAX_SIZE, np.int8), axis=1
+    )
     tags, entities = (graph.apply("ArgMax", logits(task), axis=1, keepdims=0) for task in ("tag", "entity"))
-    signals = [log_odds("role", _ARGUMENT_ROLES) if name == "argument" else log_odds(name, ("yes",)) for name in SIGNALS]
+    signals = [
+        log_odds("role", _ARGUMENT_ROLES) if name == "argument" else log_odds(name, ("yes",))
+        for name in SIGNALS
+    ]
     graph.save(path, [syntax, tags, entities, graph.apply("Concat", *signals, axis=1)])
 
 
 def _syntax(network: Network, folder: Path) -> None:
     graph = Graph(features=(np.int8, [None, SYNTAX_SIZE]))
-    features = graph.apply("Mul", graph.apply("Cast", "features", to=TensorProto.FLOAT), _syntax_scales(network))
+    features = graph.apply(
+        "Mul", graph.apply("Cast", "features", to=TensorProto.FLOAT), _syntax_scales(network)
+    )
     hidden = graph.apply("Relu", graph.linear(features, network.syntax_hidden))
     graph.save(folder / "syntax.onnx", [graph.linear(hidden, network.syntax_views)])
     scorers = ("span_widths", "span_score", "span_label", "arc_distances", "arc_directions", "arc_label")
     state = network.state_dict()
-    np.savez(folder / "syntax.npz", **{name: array(state[name]) for name in state if name.startswith(scorers)})
+    np.savez(
+        folder / "syntax.npz", **{name: array(state[name]) for name in state if name.startswith(scorers)}
+    )
 
 
 @torch.no_grad()

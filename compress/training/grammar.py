@@ -15,9 +15,9 @@ from ..models.grammar import EDGE
 from ..options import Options
 from ..pipeline import Pipeline
 from ..readers.plain import read_text
+from ..text.stems import content_stem
 from .corpora import SentencePair, records
 from .gum import GumDocument
-from ..text.stems import content_stem
 from .treebank import read_bracketing
 
 _STARRED_SHARE = 0.15
@@ -25,12 +25,19 @@ _STARRED_SHARE = 0.15
 
 def automatic_stars(analysis: Analysis, summaries: list[str]) -> Flags:
     """The tokens of the EDUs that, chosen greedily, cover most of the summaries' words."""
-    wanted = Counter(stem for summary in summaries for stem in {content_stem(word) for word in summary.split()} if stem)
+    wanted = Counter(
+        stem for summary in summaries for stem in {content_stem(word) for word in summary.split()} if stem
+    )
     bounds = analysis.discourse.segments.edu_bounds.tolist()
-    units = {(a, b): set(map(content_stem, analysis.tokens.lower[a:b])) for a, b in zip(bounds, bounds[1:], strict=False)}
+    units = {
+        (a, b): set(map(content_stem, analysis.tokens.lower[a:b]))
+        for a, b in zip(bounds, bounds[1:], strict=False)
+    }
     starred = np.zeros(len(analysis.tokens), np.bool_)
     for _ in range(max(round(_STARRED_SHARE * len(units)), 1)):
-        start, end = max(units, key=lambda unit: sum(wanted[stem] for stem in units[unit]) / (unit[1] - unit[0]) ** 0.5)
+        start, end = max(
+            units, key=lambda unit: sum(wanted[stem] for stem in units[unit]) / (unit[1] - unit[0]) ** 0.5
+        )
         starred[start:end] = True
         for stem in units.pop((start, end)):
             wanted[stem] = 0
@@ -65,17 +72,23 @@ class _Counts:
             parent, row = labels[node], [EDGE, *(labels[child] for child in children), EDGE]
             places = [0, *(place + 1 for place, child in enumerate(children) if kept[child]), len(row) - 1]
             for first, second in zip(places, places[1:], strict=False):
-                self.tables["closed_gaps" if second == first + 1 else "filled_gaps"][parent, row[first], row[second]] += 1
+                self.tables["closed_gaps" if second == first + 1 else "filled_gaps"][
+                    parent, row[first], row[second]
+                ] += 1
                 if second > first + 1:
                     steps = [*row[first:second], EDGE]
-                    self.tables["inserted"].update((parent, *pair) for pair in zip(steps, steps[1:], strict=False))
+                    self.tables["inserted"].update(
+                        (parent, *pair) for pair in zip(steps, steps[1:], strict=False)
+                    )
             if discourse:
                 self.tables["kept"][parent,] += 1
                 if len(places) == 3 and len(children) > 1:
                     self.tables["projected"][parent, row[places[1]]] += 1
 
 
-def train_grammar(corpus: Path, gum: list[GumDocument], pairs: list[tuple[SentencePair, Analysis]], bundle: Bundle) -> None:
+def train_grammar(
+    corpus: Path, gum: list[GumDocument], pairs: list[tuple[SentencePair, Analysis]], bundle: Bundle
+) -> None:
     by_edu = Pipeline(Options("classic"), bundle)
     documents = [(by_edu.analyse(*source.with_tree()), source.summaries) for source in gum]
     relations = {node.label for analysis, _ in documents for node in analysis.discourse_nodes}
@@ -88,7 +101,9 @@ def train_grammar(corpus: Path, gum: list[GumDocument], pairs: list[tuple[Senten
     for sentence in treebank:
         constituents = [(*span, label) for span, label in sentence.spans.items()]
         if constituents:
-            counts.add_rules(DSTree.of([(0, len(sentence.tags), "Root")], constituents, sentence.tags, numbers), False)
+            counts.add_rules(
+                DSTree.of([(0, len(sentence.tags), "Root")], constituents, sentence.tags, numbers), False
+            )
     for analysis, summaries in documents:
         tree = build_ds_tree(analysis, numbers)
         counts.add_rules(tree, True)
@@ -96,7 +111,10 @@ def train_grammar(corpus: Path, gum: list[GumDocument], pairs: list[tuple[Senten
         counts.add_templates(tree, automatic_stars(analysis, summaries), True)
     for pair, analysis in pairs:
         counts.add_templates(build_ds_tree(analysis, numbers), np.array(pair.kept), False)
-    tables = {name: ints([(*key, count) for key, count in sorted(table.items())]) for name, table in counts.tables.items()}
+    tables = {
+        name: ints([(*key, count) for key, count in sorted(table.items())])
+        for name, table in counts.tables.items()
+    }
     np.savez_compressed(bundle.folder / "grammar.npz", labels=np.array(labels), **tables)  # type: ignore[arg-type]
 
 

@@ -48,7 +48,9 @@ class GumDocument:
     def with_tree(self) -> tuple[Document, GivenTree]:
         """The running text, and the annotators' tree over it."""
         text, offsets = self.text_and_offsets()
-        opens_edu = [index in sentence.edus for sentence in self.sentences for index in range(len(sentence.tokens))]
+        opens_edu = [
+            index in sentence.edus for sentence in self.sentences for index in range(len(sentence.tokens))
+        ]
         starts = [start for (start, _), opens in zip(offsets, opens_edu, strict=True) if opens]
         return read_text(text), GivenTree(starts, read_tree(self.rst_path)[1].tree)
 
@@ -92,5 +94,7 @@ def read_gum(corpus: Path, split: Literal["train", "dev"]) -> list[GumDocument]:
         trees = (folder / "const" / f"{name}.ptb").read_text("utf-8").strip().split("\n\n")
         sentences = [_read_sentence(*pair) for pair in zip(conllu.strip().split("\n\n"), trees, strict=True)]
         summaries = re.findall(r"# meta::summary\d* = (?:\([^)]*\) )?(.*)", conllu)
-        documents.append(GumDocument(name, sentences, summaries, folder / "rst" / "lisp_nary" / f"{name}.dis"))
+        documents.append(
+            GumDocument(name, sentences, summaries, folder / "rst" / "lisp_nary" / f"{name}.dis")
+        )
     return documents

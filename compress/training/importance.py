@@ -47,7 +47,9 @@ def _targets(analysis: Analysis, summaries: list[str]) -> tuple[Floats, Floats]:
         words = [word for word in tokenize(summary.lower()) if word[0].isalnum()]
         stems.update(set(map(content_stem, words)) - {""})
         pairs.update(set(zip(words, words[1:], strict=False)))
-    by_word = np.array([stems[stem] / len(summaries) if stem else np.nan for stem in map(content_stem, lower)])
+    by_word = np.array(
+        [stems[stem] / len(summaries) if stem else np.nan for stem in map(content_stem, lower)]
+    )
     by_sentence = []
     for start, end in zip(edges, edges[1:], strict=False):
         words = [lower[token] for token in range(start, end) if is_word[token]]
@@ -57,7 +59,9 @@ def _targets(analysis: Analysis, summaries: list[str]) -> tuple[Floats, Floats]:
     return by_word, np.array(by_sentence)
 
 
-def prepare_lessons(sets: Sequence[tuple[list[Example], float]], bundle: Bundle, report: Callable[[str], None]) -> list[Lesson]:
+def prepare_lessons(
+    sets: Sequence[tuple[list[Example], float]], bundle: Bundle, report: Callable[[str], None]
+) -> list[Lesson]:
     pipeline = Pipeline(Options(), bundle)
     lessons = []
     documents = [(example, weight) for examples, weight in sets for example in examples]
@@ -65,8 +69,14 @@ def prepare_lessons(sets: Sequence[tuple[list[Example], float]], bundle: Bundle,
         document = read_text(source.text)
         tokens = read_tokens(document)
         encoding = bundle.encoder.encode(tokens)
-        analysis = pipeline.complete(document, pipeline.parse_encoded(document, tokens, encoding), encoding.syntax)
-        lessons.append(Lesson(analysis, encoding.vectors.astype(np.float16), *_targets(analysis, source.references), weight))
+        analysis = pipeline.complete(
+            document, pipeline.parse_encoded(document, tokens, encoding), encoding.syntax
+        )
+        lessons.append(
+            Lesson(
+                analysis, encoding.vectors.astype(np.float16), *_targets(analysis, source.references), weight
+            )
+        )
         if index % 200 == 0:
             report(f"importance: parsed {index}/{len(documents)} documents")
     return lessons
@@ -78,7 +88,9 @@ def _probes(lessons: list[Lesson]) -> Singles:
     for lesson in lessons:
         vectors = np.column_stack([lesson.vectors, np.full(len(lesson.vectors), 30)]).astype(np.float32)
         relative = lesson.sentence_targets / (lesson.sentence_targets.mean() + 0.02)
-        for probe, targets in enumerate((4 * lesson.word_targets, relative[owners(lesson.analysis.sentence_bounds)])):
+        for probe, targets in enumerate(
+            (4 * lesson.word_targets, relative[owners(lesson.analysis.sentence_bounds)])
+        ):
             known = ~np.isnan(targets)
             products[probe] += lesson.weight * (vectors[known].T @ vectors[known])
             moments[probe] += lesson.weight * (targets[known].astype(np.float32) @ vectors[known])
@@ -86,7 +98,12 @@ def _probes(lessons: list[Lesson]) -> Singles:
 
 
 def _fit(
-    features: Singles, loss_of: Callable[[Tensor, Tensor], Tensor], units: int, steps: int, batch: int | None, use_discourse: bool
+    features: Singles,
+    loss_of: Callable[[Tensor, Tensor], Tensor],
+    units: int,
+    steps: int,
+    batch: int | None,
+    use_discourse: bool,
 ) -> dict[str, Singles]:
     """A perceptron with one hidden layer. `loss_of` takes scores and the rows that they belong to."""
     means, scales = features.mean(0), 1 / (features.std(0) + 0.05)
@@ -120,11 +137,15 @@ def train_importance(lessons: list[Lesson], bundle: Bundle, seed: int, use_disco
     for lesson in lessons:
         discourse = lesson.analysis.discourse
         annotations = replace(discourse.annotations, salience=lesson.vectors.astype(np.float32) @ probes.T)
-        features = Reading(replace(lesson.analysis, discourse=replace(discourse, annotations=annotations)), bundle).features
+        features = Reading(
+            replace(lesson.analysis, discourse=replace(discourse, annotations=annotations)), bundle
+        ).features
         word_rows.append(features.words()[~np.isnan(lesson.word_targets)])
         sentence_rows.append(features.sentences())
 
-    word_targets = torch.tensor(np.concatenate([lesson.word_targets[~np.isnan(lesson.word_targets)] for lesson in lessons])).float()
+    word_targets = torch.tensor(
+        np.concatenate([lesson.word_targets[~np.isnan(lesson.word_targets)] for lesson in lessons])
+    ).float()
     weights = torch.tensor([lesson.weight for lesson in lessons])
     word_weights = weights.repeat_interleave(torch.tensor(list(map(len, word_rows))))
 
@@ -134,14 +155,23 @@ def train_importance(lessons: list[Lesson], bundle: Bundle, seed: int, use_disco
     # Each document's sentences compete, in proportion to the square of their targets.
     documents = torch.arange(len(lessons)).repeat_interleave(torch.tensor(list(map(len, sentence_rows))))
     squares = [lesson.sentence_targets**2 + 1e-6 for lesson in lessons]
-    shares = torch.tensor(np.concatenate([square / square.sum() for square in squares])).float() * weights[documents]
+    shares = (
+        torch.tensor(np.concatenate([square / square.sum() for square in squares])).float()
+        * weights[documents]
+    )
 
     def sentence_loss(scores: Tensor, rows: Tensor) -> Tensor:
         normalisers = torch.zeros(len(lessons)).index_add(0, documents, scores.exp()).log()
         return (shares * (normalisers[documents] - scores)).sum() / weights.sum()
 
     for name, fitted in (
-        ("word_importance", _fit(np.concatenate(word_rows), word_loss, _WORD_UNITS, 1500, 2048, use_discourse)),
-        ("sentence_importance", _fit(np.concatenate(sentence_rows), sentence_loss, _SENTENCE_UNITS, 200, None, use_discourse)),
+        (
+            "word_importance",
+            _fit(np.concatenate(word_rows), word_loss, _WORD_UNITS, 1500, 2048, use_discourse),
+        ),
+        (
+            "sentence_importance",
+            _fit(np.concatenate(sentence_rows), sentence_loss, _SENTENCE_UNITS, 200, None, use_discourse),
+        ),
     ):
         np.savez(bundle.folder / f"{name}.npz", **fitted)  # type: ignore[arg-type]

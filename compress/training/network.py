@@ -48,7 +48,11 @@ class Network(nn.Module):
         self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
         self.shapes = nn.Embedding(len(Shape), WIDTH)
         self.token_heads = nn.ModuleDict(
-            {task: nn.Linear(WIDTH, len(names)) for task, names in labels.items() if task not in ("span", "function")}
+            {
+                task: nn.Linear(WIDTH, len(names))
+                for task, names in labels.items()
+                if task not in ("span", "function")
+            }
         )
         self.bottleneck = nn.Linear(WIDTH, SYNTAX_SIZE)
         self.syntax_hidden = nn.Linear(SYNTAX_SIZE, 256)
@@ -79,7 +83,9 @@ class Network(nn.Module):
             state[f"embedding_norm.{kind}"] = weights[f"embeddings.LayerNorm.{kind}"]
             for layer in range(LAYERS):
                 theirs = f"encoder.layer.{layer}"
-                parts = [weights[f"{theirs}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+                parts = [
+                    weights[f"{theirs}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")
+                ]
                 state[f"layers.{layer}.query_key_value.{kind}"] = torch.cat(parts)
                 for ours, name in names.items():
                     state[f"layers.{layer}.{ours}.{kind}"] = weights[f"{theirs}.{name}.{kind}"]

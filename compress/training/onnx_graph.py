@@ -40,7 +40,9 @@ class Graph:
     def apply_many(self, operator: str, outputs: int, *inputs: Any, **attributes: Any) -> list[str]:
         names = [f"v{len(self._nodes)}_{index}" for index in range(outputs)]
         domain = "com.microsoft" if operator in _CONTRIB else ""
-        self._nodes.append(helper.make_node(operator, list(map(self._name, inputs)), names, domain=domain, **attributes))
+        self._nodes.append(
+            helper.make_node(operator, list(map(self._name, inputs)), names, domain=domain, **attributes)
+        )
         return names
 
     def apply(self, operator: str, *inputs: Any, **attributes: Any) -> str:

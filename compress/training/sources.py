@@ -16,7 +16,9 @@ def _genres(gum: list[GumDocument], for_tuning: bool) -> list[Example]:
 
 
 def _news(corpus: Path, for_tuning: bool) -> list[Example]:
-    evaluated = {example.name.split("-")[-1] for example in read_examples(corpus / "documents/summeval.jsonl.gz")}
+    evaluated = {
+        example.name.split("-")[-1] for example in read_examples(corpus / "documents/summeval.jsonl.gz")
+    }
     news = read_examples(corpus / "documents/cnn.jsonl.gz", "tune" if for_tuning else "train")
     return [example for example in news if example.name not in evaluated]
 
@@ -29,5 +31,7 @@ def importance_sets(corpus: Path, gum: list[GumDocument]) -> list[tuple[list[Exa
 
 def tuning_sets(corpus: Path, gum: list[GumDocument]) -> list[list[Example]]:
     names = ("google_cased", "clarke_lapata_written")
-    pairs = [read_examples(corpus / f"sentence_pairs/{name}.jsonl.gz", "tune")[:_TUNING_PAIRS] for name in names]
+    pairs = [
+        read_examples(corpus / f"sentence_pairs/{name}.jsonl.gz", "tune")[:_TUNING_PAIRS] for name in names
+    ]
     return [_news(corpus, True), _genres(gum, True), *pairs]

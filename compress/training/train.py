@@ -28,7 +28,10 @@ from .tuning import tune
 _NEEDED = (
     "gum/splits.md",
     *(f"trees/{name}.jsonl.gz" for name in ("masc", "craft")),
-    *(f"sentence_pairs/{name}.jsonl.gz" for name in ("google_cased", "google_train_lower", "clarke_lapata_written")),
+    *(
+        f"sentence_pairs/{name}.jsonl.gz"
+        for name in ("google_cased", "google_train_lower", "clarke_lapata_written")
+    ),
     *(f"documents/{name}.jsonl.gz" for name in ("cnn", "summeval", "scitldr_train")),
     "text",
 )
@@ -36,7 +39,9 @@ _TEMPLATE_PAIRS = 3000
 Report = Callable[[str], None]
 
 
-def train_above_encoder(corpus: Path, folder: Path, seed: int, provenance: dict[str, Any], report: Report) -> None:
+def train_above_encoder(
+    corpus: Path, folder: Path, seed: int, provenance: dict[str, Any], report: Report
+) -> None:
     """All that follows the encoder, which `folder` must already hold."""
     torch.set_num_threads(1)  # these networks are too small to share out
     gum = read_gum(corpus, "train")
@@ -55,7 +60,9 @@ def train_above_encoder(corpus: Path, folder: Path, seed: int, provenance: dict[
     scores = parser_scores(read_gum(corpus, "dev"), bundle)
     report("F1 on GUM dev: " + ", ".join(f"{name} {score}" for name, score in scores.items()))
     (folder / "MODEL_CARD.md").write_bytes(files(__package__).joinpath("model_card.md").read_bytes())
-    write_manifest(folder, provenance | {"pretrained": PRETRAINED, "licences": "MODEL_CARD.md", "f1_on_gum_dev": scores})
+    write_manifest(
+        folder, provenance | {"pretrained": PRETRAINED, "licences": "MODEL_CARD.md", "f1_on_gum_dev": scores}
+    )
 
 
 def train(corpus: Path, folder: Path, seed: int, epochs: int, report: Report) -> None:

@@ -23,10 +23,10 @@ from ..search.decoder import Chart
 # outweighing them, since ROUGE rewards chopping that a reader would not.
 _WEIGHTS = {
     "bigram": (0.1, 0.05, 0.4),
-    "keep_headline": (0.6, 0.15, 1.2),
-    "keep_edited": (0.6, 0.15, 1.2),
+    "keep_headline": (0.8, 0.4, 1.6),
+    "keep_edited": (0.8, 0.4, 1.6),
     "word_importance": (1.0, 0.25, 2.0),
-    "sentence_importance": (0.6, 0.3, 2.4),
+    "sentence_importance": (0.6, 0.15, 1.2),
 }
 _LEAST_GAIN = 0.05
 
@@ -40,7 +40,9 @@ class _Case:
         example, forest = self.example, self.scored.forest
         chart = Chart(replace(forest, terms=forest.terms * scale), self.scored.renderer)
         words = len(example.references[0].split()) if example.is_pair else SUMMARY_WORDS
-        text = chart.derivations(int(chart.lengths[max(np.searchsorted(chart.lengths, words, "right") - 1, 0)]), 1)[0].text
+        text = chart.derivations(
+            int(chart.lengths[max(np.searchsorted(chart.lengths, words, "right") - 1, 0)]), 1
+        )[0].text
         if example.is_pair:
             return token_f1(text, example.references[0])
         return sum(rouge(text, example.references, ("rouge1", "rouge2")))
@@ -63,31 +65,36 @@ def _tuned_weights(sets: list[list[_Case]], report: Callable[[str], None]) -> di
     def objective(weights: dict[str, float]) -> float:
         scale = np.array([weights.get(term, 1.0) for term in TERMS])
         scores = [float(np.mean([case.score(scale) for case in cases])) for cases in sets]
-        report(f"tuning: {' '.join(f'{weight:g}' for weight in weights.values())} scores {' '.join(f'{score:.1f}' for score in scores)}")
+        report(
+            f"tuning: {' '.join(f'{weight:g}' for weight in weights.values())} scores {' '.join(f'{score:.1f}' for score in scores)}"
+        )
         return float(np.mean(scores))
 
     weights = {term: start for term, (start, _, _) in _WEIGHTS.items()}
     best = objective(weights)
     for term, (_, least, most) in [*reversed(_WEIGHTS.items())] * 2:
         for weight in (2 * weights[term], weights[term] / 2):
-            if least <= weight <= most and (score := objective(weights | {term: weight})) > best + _LEAST_GAIN:
+            if (
+                least <= weight <= most
+                and (score := objective(weights | {term: weight})) > best + _LEAST_GAIN
+            ):
                 weights, best = weights | {term: weight}, score
                 break
     return weights
 
 
-def _length_rule(sets: list[list[Example]]) -> tuple[float, float]:
-    """The power law that best gives a reference's length from its source's. Each set counts alike."""
-    rows = [
-        (len(example.text.split()), np.mean([len(reference.split()) for reference in example.references]), len(examples) ** -0.5)
-        for examples in sets
-        for example in examples
-    ]
-    sources, references, weights = np.array(rows).T
-    exponent, intercept = np.polyfit(np.log(sources), np.log(references), 1, w=weights)
-    return round(float(np.exp(intercept)), 2), round(float(exponent), 3)
+def _summary_scale(sets: list[list[Example]]) -> float:
+    """The typical ratio of a reference's length to the square root of its source's. Each set counts alike."""
+
+    def log_ratio(example: Example) -> float:
+        words = np.mean([len(reference.split()) for reference in example.references])
+        return float(np.log(words / len(example.text.split()) ** 0.5))
+
+    return round(float(np.exp(np.mean([np.mean(list(map(log_ratio, examples))) for examples in sets]))), 2)
 
 
 def tune(sets: list[list[Example]], bundle: Bundle, report: Callable[[str], None]) -> None:
-    tuning = Tuning(_tuned_weights([_cases(examples, bundle) for examples in sets], report), *_length_rule(sets))
+    tuning = Tuning(
+        _tuned_weights([_cases(examples, bundle) for examples in sets], report), _summary_scale(sets)
+    )
     (bundle.folder / "tuning.json").write_text(json.dumps(asdict(tuning), indent=2) + "\n", "utf-8")
