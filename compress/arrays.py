@@ -38,8 +38,8 @@ def pack(fields: Mapping[str, Any]) -> bytes:
 
 def unpack(data: bytes) -> dict[str, Any]:
     offset = data.index(b"\n") + 1
-    fields: dict[str, Any]
-    fields, layout = json.loads(data[:offset])
+    values, layout = json.loads(data[:offset])
+    fields: dict[str, Any] = values
     for name, dtype, shape in layout:
         fields[name] = np.ndarray(shape, dtype, data, offset).copy()
         offset += fields[name].nbytes

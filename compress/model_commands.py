@@ -107,6 +107,7 @@ def evaluate(
     print(comparison.table(seed))
     print(f"\nIn brackets: the gap to {BASELINE} and its 95% interval, from {RESAMPLES} paired resamples.")
     print(
-        f"examples:{len(examples) - len(comparison.skipped)} seed:{seed} rouge-score:{version('rouge-score')} "
+        f"examples:{len(examples) - len(comparison.skipped)} seed:{seed} "
+        f"rouge-score:{version('rouge-score')} "
         f"model:{read_manifest(model_folder(model)).version} dropleaf:{version('dropleaf')}"
     )

@@ -17,8 +17,9 @@ from .encoder.encoder import Encoding
 from .errors import DropleafError, UsageError
 from .models.bundle import Bundle, load_bundle
 from .models.classic import classic_forest
-from .models.default import Reading, default_forest
+from .models.default import default_forest
 from .models.manifest import model_folder, read_manifest
+from .models.reading import Reading
 from .models.scored import ScoredForest
 from .models.terms import required_tokens
 from .options import Options, Unit

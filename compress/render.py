@@ -7,7 +7,7 @@ from itertools import accumulate
 import numpy as np
 
 from .arrays import Flags, Ints, ints
-from .document import BlockKind, Document
+from .document import BlockKind, Document, Span
 from .result import GAPS, Variant
 from .text.marks import QUOTES, Marks
 from .text.tokens import Tokens
@@ -128,7 +128,8 @@ class Renderer:
     def write_all(self, kept: Ints) -> Variant:
         """Any increasing tokens, across passages."""
         passages = np.searchsorted(self.passage_bounds, kept, "right") - 1
-        text, spans, previous = "", [], -1
+        text, previous = "", -1
+        spans: list[Span] = []
         for passage in np.unique(passages).tolist():
             own = kept[passages == passage]
             stretches = np.split(own, np.flatnonzero(np.diff(own) > 1) + 1)

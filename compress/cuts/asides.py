@@ -1,17 +1,11 @@
-"""Cuts that punctuation and position reveal: brackets, datelines and opening connectives."""
+"""Cuts that punctuation and position reveal: brackets, roles and opening connectives."""
 
-import re
 from collections.abc import Iterator
 
-from ..text.marks import DASHES
 from . import lexicon
 from .cut import FREE, PLAIN, WARY, Cut
 from .parse import SUBJECTS, Parse
 
-_CITATION = re.compile(
-    r"\[ (?:\d{1,3}(?: ?[,–-] ?\d{1,3})*|[a-z]|edit|(?:note|nb) \d+|[a-z ]+ needed) \]"
-    r"|\( (?:see |e\.g\. , |cf\. )?(?:fig|table|.*\bet al\b|.*[a-z] ,? ?(?:19|20)\d\d[a-z]? [;:)]|pictured|ap \)|reuters|cnn|afp)"
-)
 _QUALIFYING = (
     lexicon.NEGATIONS
     | lexicon.HEDGES
@@ -19,19 +13,7 @@ _QUALIFYING = (
     | {"could", "might", "or", "but", "per", "least", "most", "max", "up"}
 )
 _CORE = SUBJECTS | {"root", "obj", "ccomp", "xcomp"}
-_MAX_DATELINE = 12
 _ACRONYM_REACH = 1000
-
-
-def citations(parse: Parse) -> list[Cut]:
-    """Citation marks and credits. A run such as "[1], [4]-[6]" is one cut."""
-    cuts: list[Cut] = []
-    for opener in parse.brackets:
-        end = parse.partner[opener] + 1
-        if _CITATION.match(" ".join(parse.words[opener:end])) and (not cuts or opener >= cuts[-1].end):
-            joins = cuts and opener - cuts[-1].end < 2 and parse.words[opener - 1] in ("]", ",", *DASHES)
-            cuts.append(Cut(cuts.pop().start if joins else opener, end, 0.0))
-    return cuts
 
 
 def brackets(parse: Parse) -> Iterator[Cut]:
@@ -81,29 +63,6 @@ def roles(parse: Parse) -> Iterator[Cut]:
             )
         ):
             yield Cut(start, role + 1, WARY)
-
-
-def dateline(parse: Parse, sentence: int) -> Cut | None:
-    """As in "OSLO (Reuters) - " and "(CNN)"."""
-    start, end = parse.sentence_bounds[sentence : sentence + 2]
-    forms = parse.forms
-    agency = False
-    for token in range(start, min(start + _MAX_DATELINE, end - 4)):
-        form = forms[token]
-        agency |= form == ")"
-        shouted = forms[start].isupper() and len(forms[start]) > 2 and not forms[token + 2].isupper()
-        next_opens = forms[token + 1][0].isupper() or forms[token + 1][0] in "\"“'"
-        if next_opens and (
-            form == ")"
-            and parse.partner[token] == start
-            or form in (*DASHES, ":")
-            and parse.separates[token]
-            and (agency or shouted and form != ":")
-        ):
-            return Cut(start, token + 1, 0.0)
-        if form[0].islower():
-            break
-    return None
 
 
 def opening_connective(parse: Parse, sentence: int) -> Cut | None:

@@ -40,9 +40,11 @@ def _clause_cuts(parse: Parse, levels: Ints, first: int, others: list[int], join
         first, ("ccomp", "parataxis", "advcl")
     )
     fronted = any(child < first and parse.functions[child][:3] == "obl" for child in parse.children[first])
-    if main and independent and joiner in ("and", "but") and not framed and not fronted:
-        if parse.ends[last] == parse.ends[first] and parse.words[resumes] not in lexicon.CONNECTIVES:
-            yield Cut(start, resumes, WARY)
+    alone = (
+        parse.ends[last] == parse.ends[first] and parse.words[resumes % parse.size] not in lexicon.CONNECTIVES
+    )
+    if main and independent and alone and joiner in ("and", "but") and not framed and not fronted:
+        yield Cut(start, resumes, WARY)
 
 
 def _list_cuts(parse: Parse, levels: Ints, first: int, others: list[int], joiner: str) -> Iterator[Cut]:

@@ -27,24 +27,32 @@ NEGATIONS = _words(
     "not n't never no none nor neither nobody nothing nowhere cannot hardly scarcely barely rarely seldom few"
 )
 NEGATIVE_PREDICATES = _verbs(
-    """avoid ban bar block cancel cease decline deny discourage doubt exclude exempt fail forbid forget halt lack
-    limit omit oppose prevent prohibit refuse reject resist restrict stop suspend withhold"""
+    """
+    avoid ban bar block cancel cease decline deny discourage doubt exclude exempt fail forbid forget halt
+    lack limit omit oppose prevent prohibit refuse reject resist restrict stop suspend withhold
+    """
 ) | _words(
-    """forbade forbidden forgot withheld unable unlikely impossible illegal unlawful unsafe dangerous unwilling
-    reluctant difficult hard unclear unknown unaware rare too enough failure refusal"""
+    """
+    forbade forbidden forgot withheld unable unlikely impossible illegal unlawful unsafe dangerous unwilling
+    reluctant difficult hard unclear unknown unaware rare too enough failure refusal
+    """
 )
 DENYING_VERBS = _verbs(
     "acquit clear contest contradict debunk deny discredit dismiss disprove dispute exonerate overturn quash "
     "rebut recant refute reject retract withdraw"
 )
 DENIALS = _words(
-    """false falsely untrue wrong wrongly mistaken mistakenly incorrect incorrectly erroneous erroneously unfounded
-    baseless groundless unproven unconfirmed unverified unsubstantiated denial hoax fake joke jokingly withdrew
-    withdrawn"""
+    """
+    false falsely untrue wrong wrongly mistaken mistakenly incorrect incorrectly erroneous erroneously
+    unfounded baseless groundless unproven unconfirmed unverified unsubstantiated denial hoax fake joke
+    jokingly withdrew withdrawn
+    """
 )
 CONDITIONS = _words(
-    """if unless assuming supposing whether except excluding barring pending depending
-    contingent conditional until till whenever wherever lest only solely"""
+    """
+    if unless assuming supposing whether except excluding barring pending depending contingent conditional
+    until till whenever wherever lest only solely
+    """
 )
 # These set a condition only before one of the words given.
 CONDITION_PHRASES = {
@@ -58,18 +66,25 @@ CONDITION_PHRASES = {
     ),
 }
 HEDGES = _words(
-    """allegedly reportedly supposedly purportedly apparently seemingly ostensibly presumably possibly probably
+    """
+    allegedly reportedly supposedly purportedly apparently seemingly ostensibly presumably possibly probably
     perhaps maybe arguably likely according theoretically hypothetically potentially approximately roughly
-    tentatively provisionally"""
+    tentatively provisionally
+    """
 )
 REPORTING_VERBS = _verbs(
-    """acknowledge add admit allege announce argue assert believe claim complain concede conclude confirm contend
-    declare estimate expect explain fear hope indicate insist maintain note predict quote cite recall reckon reply
-    report reveal say seem speculate state stress suggest suppose suspect tell testify think tweet warn write"""
+    """
+    acknowledge add admit allege announce argue assert believe claim complain concede conclude confirm
+    contend declare estimate expect explain fear hope indicate insist maintain note predict quote cite
+    recall reckon reply report reveal say seem speculate state stress suggest suppose suspect tell testify
+    think tweet warn write
+    """
 ) | _words("said told thought wrote")
 UNIVERSALS = _words(
-    """all every each any most everyone everybody everything anyone anybody anything always whoever whatever
-    ever majority"""
+    """
+    all every each any most everyone everybody everything anyone anybody anything always whoever whatever
+    ever majority
+    """
 )
 RANKS = _words("first second third fourth fifth last final sole record top than twice")
 MODALS = _words("must shall should may can ca ought")
@@ -79,48 +94,61 @@ OBLIGATIONS = _verbs("allow need oblige permit require") | _words(
 
 # Adverbs whose loss leaves a weaker claim that is still true.
 IDLE_ADVERBS = _words(
-    """absolutely actually already also basically certainly clearly completely currently deeply definitely easily
-    entirely even eventually extremely finally fortunately frankly greatly highly honestly immediately importantly
-    incredibly indeed interestingly literally notably obviously promptly quickly rapidly really recently remarkably
-    simply subsequently successfully suddenly surprisingly swiftly totally truly ultimately unfortunately utterly
-    very"""
+    """
+    absolutely actually already also basically certainly clearly completely currently deeply definitely
+    easily entirely even eventually extremely finally fortunately frankly greatly highly honestly
+    immediately importantly incredibly indeed interestingly literally notably obviously promptly quickly
+    rapidly really recently remarkably simply subsequently successfully suddenly surprisingly swiftly
+    totally truly ultimately unfortunately utterly very
+    """
 )
 MANNER_ADVERBS = _words(
-    """actively angrily briefly calmly carefully closely considerably dramatically eagerly fiercely firmly formally
-    gently gradually happily heavily loudly officially openly personally proudly publicly quietly repeatedly
-    sharply significantly slowly softly steadily strongly substantially thoroughly today tonight yesterday ago"""
+    """
+    actively angrily briefly calmly carefully closely considerably dramatically eagerly fiercely firmly
+    formally gently gradually happily heavily loudly officially openly personally proudly publicly quietly
+    repeatedly sharply significantly slowly softly steadily strongly substantially thoroughly today tonight
+    yesterday ago
+    """
 )
 INTERJECTIONS = _words("ah anyway er hey hmm like mm oh ok okay so uh um well wow yeah")
 PLAIN_ADJECTIVES = _words(
-    """amazing ancient awful beautiful big bitter bizarre bold brave brief bright brilliant brutal busy careful
+    """
+    amazing ancient awful beautiful big bitter bizarre bold brave brief bright brilliant brutal busy careful
     charming classic clever colorful colourful comprehensive considerable controversial crucial current cute
     delicious detailed devastating dramatic elaborate elegant enormous entire excellent exciting extensive
-    extraordinary famous fantastic fascinating fierce fresh gorgeous handsome hefty historic horrible horrific huge
-    iconic immense impressive incredible influential intense interesting large latest lavish legendary lengthy
-    little local lovely magnificent major massive mighty modest narrow new nice notable notorious novel official
-    old particular picturesque popular powerful prestigious prominent quick quiet rapid recent remarkable renowned
-    sharp shocking significant simple small special specific spectacular splendid striking stunning substantial
-    sudden superb tall terrible thick tiny tragic tremendous ugly unique various vast veteran vibrant vital wealthy
-    wide wonderful young"""
+    extraordinary famous fantastic fascinating fierce fresh gorgeous handsome hefty historic horrible
+    horrific huge iconic immense impressive incredible influential intense interesting large latest lavish
+    legendary lengthy little local lovely magnificent major massive mighty modest narrow new nice notable
+    notorious novel official old particular picturesque popular powerful prestigious prominent quick quiet
+    rapid recent remarkable renowned sharp shocking significant simple small special specific spectacular
+    splendid striking stunning substantial sudden superb tall terrible thick tiny tragic tremendous ugly
+    unique various vast veteran vibrant vital wealthy wide wonderful young
+    """
 )
 # Adjectives that do more than narrow their noun. Participles and negative prefixes are known by their form.
 ALTERING_ADJECTIVES = _words(
-    """additional alternative annual apparent approximate artificial average bogus certain chief counterfeit daily
-    dead deputy different double dummy early empty equal erstwhile eventual extra fake faux few fictional
-    fictitious following foreign former free full further future gross hourly hypothetical imaginary interim junior
-    late left likely low main many maximum mere minimum minor mock monthly much near negative net next nominal
-    notional opposite ostensible other own partial past phony positive potential preliminary presumptive previous
-    prime prior prospective provisional putative quarterly real relative right same senior several similar single
-    slight such temporary tentative theoretical total true upper vice virtual weekly whole would-be yearly"""
+    """
+    additional alternative annual apparent approximate artificial average bogus certain chief counterfeit
+    daily dead deputy different double dummy early empty equal erstwhile eventual extra fake faux few
+    fictional fictitious following foreign former free full further future gross hourly hypothetical
+    imaginary interim junior late left likely low main many maximum mere minimum minor mock monthly much
+    near negative net next nominal notional opposite ostensible other own partial past phony positive
+    potential preliminary presumptive previous prime prior prospective provisional putative quarterly real
+    relative right same senior several similar single slight such temporary tentative theoretical total true
+    upper vice virtual weekly whole would-be yearly
+    """
 )
 # Nouns that say little without their modifiers.
 LIGHT_NOUNS = _words(
-    """age amount area aspect basis case chance condition day deal degree direction effect end event extent fact
-    factor fashion form future group hand history idea impact issue job kind level life line lot majority man manner
-    matter member moment month name nature number one ones order part people percentage period person piece place
-    point position proportion quality quantity range rate reason region result role scale sense series set share side
-    situation size sort source stage state step stuff style term terms thing things time times type use value variety
-    version view way ways week woman word words world year years"""
+    """
+    age amount area aspect basis case chance condition day deal degree direction effect end event extent
+    fact factor fashion form future group hand history idea impact issue job kind level life line lot
+    majority man manner matter member moment month name nature number one ones order part people percentage
+    period person piece place point position proportion quality quantity range rate reason region result
+    role scale sense series set share side situation size sort source stage state step stuff style term
+    terms thing things time times type use value variety version view way ways week woman word words world
+    year years
+    """
 )
 LIGHT_VERBS = _verbs(
     "base become come get give go have hold keep lay leave lie live locate make place put set spend take"
@@ -138,25 +166,37 @@ DAYS = _words("monday tuesday wednesday thursday friday saturday sunday today to
 MONTHS = _words("january february march april may june july august september october november december")
 CIRCUMSTANCES = _words("after ahead amid because despite due during following thanks")
 FRAMES = _words(
-    """absence account case dream dreams event eyes fiction film game general mind movie myth novel opinion
-    paper part practice principle return scenario sense story terms theory version view way words"""
+    """
+    absence account case dream dreams event eyes fiction film game general mind movie myth novel opinion
+    paper part practice principle return scenario sense story terms theory version view way words
+    """
 )
 
 CONNECTIVES = _words(
-    """accordingly additionally also alternatively and anyway besides but consequently conversely finally further
-    furthermore hence however indeed instead likewise meanwhile moreover nevertheless nonetheless plus rather
-    secondly separately similarly so still then therefore thirdly though thus yet"""
+    """
+    accordingly additionally also alternatively and anyway besides but consequently conversely finally
+    further furthermore hence however indeed instead likewise meanwhile moreover nevertheless nonetheless
+    plus rather secondly separately similarly so still then therefore thirdly though thus yet
+    """
 )
 CONNECTIVE_PHRASES = frozenset(
-    tuple(phrase.split())
-    for phrase in ["after all", "as a consequence", "as a result", "as such", "at the same time", "by comparison", "by contrast", "even so", "for example", "for instance", "in addition", "in comparison", "in contrast", "in fact", "in other words", "in particular", "in short", "in turn", "of course", "on the contrary", "on the other hand", "that is", "that said", "to this end"]
+    tuple(phrase.split("_"))
+    for phrase in _words(
+        """
+        after_all as_a_consequence as_a_result as_such at_the_same_time by_comparison by_contrast even_so
+        for_example for_instance in_addition in_comparison in_contrast in_fact in_other_words in_particular
+        in_short in_turn of_course on_the_contrary on_the_other_hand that_is that_said to_this_end
+        """
+    )
 )
 # Openings that lean on the sentence before and cannot be cut.
 LEANING_OPENERS = _words(
     "afterward afterwards because elsewhere earlier later neither next nor or otherwise thereafter which yes"
 )
 SELF_REFERENCES = _words(
-    """afternoon article autumn book century chapter country document essay evening fall guide letter month morning
-    page paper report research review season section spring study summer survey time week weekend winter work
-    year"""
+    """
+    afternoon article autumn book century chapter country document essay evening fall guide letter month
+    morning page paper report research review season section spring study summer survey time week weekend
+    winter work year
+    """
 )

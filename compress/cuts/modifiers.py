@@ -217,10 +217,11 @@ class Modifiers:
         if opening == "to" or parse.words[parse.starts[token] : parse.starts[token] + 2] == ["in", "order"]:
             has_object = parse.has(head, ("obj",)) and parse.words[head] not in lexicon.LIGHT_VERBS
             return self._restrictive(token, WARY) if has_object and parse.words[head][:2] != "us" else None
-        if apart and parse.finite_verb(token) is None and parse.words[token] != "given":
-            if parse.starts[token] == token and parse.tags[token] in ("VBG", "VBN") or opening == "with":
-                return self._restrictive(token, PLAIN)
-        return None
+        participle = (
+            parse.starts[token] == token and parse.tags[token] in ("VBG", "VBN") and opening != "given"
+        )
+        loose = apart and parse.finite_verb(token) is None and (participle or opening == "with")
+        return self._restrictive(token, PLAIN) if loose else None
 
     def _bare_time(self, token: int, head: int) -> float | None:
         parse = self._parse
@@ -237,7 +238,7 @@ class Modifiers:
         )
 
     def _last_resort(self, token: int, verb: int) -> float | None:
-        """The only phrase after its verb: "was arrested on Monday" can lose it, "was founded in 1900" cannot."""
+        """The only phrase after a verb: "was arrested on Monday" can lose it, "was born in 1900" cannot."""
         parse = self._parse
         if parse.words[verb] in lexicon.REPORTING_VERBS:
             return self._restrictive(token, PLAIN)

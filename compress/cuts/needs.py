@@ -7,10 +7,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats, owners
 from ..search.forest import NONE
+from .context import Reference
 from .parse import Parse
 from .passages import Kind
 from .permitted import Permitted
-from .references import Reference
 
 _MAX_DEPTH = 24  # the chart grows with a tree's depth times its size
 

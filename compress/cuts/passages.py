@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from .parse import Parse
 
 _MAX_TOKENS = 1200
 _CREDIT = re.compile(
-    r"(?:photo\w*|image|picture|figure|fig\.|table|caption|credit|source|video|watch|read(?: more)?|related|updated|"
-    r"published|posted|last updated|tags?)(?: \d+)? (?::|\||\. |by |courtesy )|(?:©|copyright |scroll down|click here)|"
-    r".* (?:contributed to this (?:report|story|article)|all rights reserved)"
+    r"(?:photo\w*|image|picture|figure|fig\.|table|caption|credit|source|video|watch|read(?: more)?|related"
+    r"|(?:last )?updated|published|posted|tags?)(?: [\d.]+)? (?::|\||\. |by |courtesy )"
+    r"|©|copyright |scroll down|click here|(?:table of )?contents$"
+    r"|.* (?:contributed to this (?:report|story|article)|all rights reserved)"
 )
 
 
@@ -35,14 +37,24 @@ class Passages:
     def __len__(self) -> int:
         return len(self.kinds)
 
+    @cached_property
+    def sentence_kinds(self) -> list[Kind]:
+        sizes = np.diff(self.sentences).tolist()
+        return [kind for kind, size in zip(self.kinds, sizes, strict=True) for _ in range(size)]
+
 
 def _kind(parse: Parse, block: BlockKind, sentences: range) -> Kind:
-    if block is not BlockKind.PARAGRAPH:
+    if block in (BlockKind.ITEM, BlockKind.VERBATIM):
         return Kind[block.name]
     start, end = parse.sentence_bounds[sentences.start], parse.sentence_bounds[sentences.stop]
     if _CREDIT.match(" ".join(parse.words[start : min(end, start + 14)])):
         return Kind.FRAGMENT
     root = parse.roots[sentences.start]
+    if block is BlockKind.HEADING:
+        # The first line may well be a person's name; a later one is a byline.
+        named = start > 0 and parse.entities[root] == "person" and parse.tags[root] == "NNP"
+        credits = named or parse.entities[root] == "time" or parse.words[start] == "by"
+        return Kind.FRAGMENT if credits or end == parse.size else Kind.HEADING
     is_order = parse.tags[root] == "VB" or parse.words[end - 1] == ":"
     has_clause = not {"VBD", "VBP", "VBZ", "MD"}.isdisjoint(parse.tags[start:end])
     is_noun_phrase = parse.tags[root][:2] == "NN" and not parse.has(

@@ -7,13 +7,15 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints, ints
 from . import asides
+from .clutter import find_clutter
 from .conjuncts import conjunct_cuts, long_list_cuts
+from .context import Reference
 from .cut import WARY, Cut
 from .learned import LearnedCuts
 from .modifiers import Modifiers
 from .parse import Parse
 from .passages import Kind, Passages, find_passages
-from .references import Reference, References
+from .references import find_references
 from .scope import scope_levels
 from .sentences import sentence_cuts
 from .ties import find_ties
@@ -49,7 +51,7 @@ class _Vetting:
         self._firsts, self._lasts = (ties.tolist() for ties in find_ties(parse, references))
         starts, ends = _constituents(parse)
         self._constituents = set(zip(starts.tolist(), ends.tolist(), strict=True))
-        # At each gap, the earliest start of a constituent that ends there, and the latest end of one that starts.
+        # At each gap: how far back the constituents that end there reach, and how far on those that start.
         earliest, latest = np.tile(np.arange(parse.size + 1, dtype=np.int32), (2, 1))
         np.minimum.at(earliest, ends, starts)
         np.maximum.at(latest, starts, ends)
@@ -94,17 +96,11 @@ class _Vetting:
 
 def find_cuts(parse: Parse, keep: tuple[Floats, Floats], association: Floats) -> Permitted:
     passages = find_passages(parse)
-    prose = [
-        sentence
-        for kind, first, end in zip(passages.kinds, passages.sentences, passages.sentences[1:], strict=False)
-        if kind in (Kind.SENTENCE, Kind.ITEM)
-        for sentence in range(first, end)
-    ]
+    prose = [at for at, kind in enumerate(passages.sentence_kinds) if kind in (Kind.SENTENCE, Kind.ITEM)]
     connectives = [cut for sentence in prose if (cut := asides.opening_connective(parse, sentence))]
-    references = References(parse, passages, connectives).find()
+    references = find_references(parse, passages, connectives)
     levels = scope_levels(parse)
-    clutter = asides.citations(parse)
-    clutter += [cut for sentence in prose[:3] if (cut := asides.dateline(parse, sentence))]
+    clutter = find_clutter(parse, prose)
     proposed = [*asides.brackets(parse), *connectives]
     proposed += [*asides.roles(parse), *long_list_cuts(parse, passages, levels)]
     proposed += [
@@ -115,9 +111,11 @@ def find_cuts(parse: Parse, keep: tuple[Floats, Floats], association: Floats) ->
     proposed += [cut for cut in LearnedCuts(parse, levels, keep, association).cuts() if cut.top not in ruled]
 
     vetting = _Vetting(parse, references)
-    cuts = clutter + [priced for cut in proposed if (priced := vetting.priced(cut))]
-    cuts += filter(vetting.is_whole, sentence_cuts(parse, passages, references))
     is_clutter = np.zeros(parse.size, np.bool_)
     for cut in clutter:
         is_clutter[cut.start : cut.end] = True
+    cuts = clutter + [
+        priced for cut in proposed if not is_clutter[cut.start] and (priced := vetting.priced(cut))
+    ]
+    cuts += filter(vetting.is_whole, sentence_cuts(parse, passages, references))
     return Permitted(passages, cuts, references, is_clutter)

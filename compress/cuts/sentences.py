@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from .context import Reference
 from .cut import PLAIN, WARY, Cut
 from .parse import Parse
 from .passages import Passages
-from .references import Reference
 
 
 def sentence_cuts(parse: Parse, passages: Passages, references: list[Reference]) -> Iterator[Cut]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..arrays import Ints, ints
 from . import lexicon
+from .context import Reference
 from .parse import Parse
-from .references import Reference
 
 _QUALIFYING_RELATIONS = ("attribution", "contingency")
 

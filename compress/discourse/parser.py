@@ -110,8 +110,9 @@ def _split_top_down(
             candidates = np.arange(start + 1, end)
         if len(candidates) > _MAX_CANDIDATES:
             candidates = candidates[len(candidates) // 4 : -(len(candidates) // 4)]
-        best, best_score = candidates[0], -np.inf
-        for split in candidates:
+        best, best_score = int(candidates[0]), np.float32(-np.inf)
+        for candidate in candidates:
+            split = int(candidate)
             _hidden(views, sums, sizes, start, split, end, hidden[row])
             score = np.float32(0)
             for unit in range(len(scorer)):

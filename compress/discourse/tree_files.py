@@ -22,7 +22,7 @@ Boundaries = dict[int, tuple[tuple[int, int], str]]  # by the EDU that follows: 
 
 
 def _join(children: list[Child], boundaries: Boundaries) -> None:
-    """Records one node's boundaries. Satellites attach to the nuclei from the inside out, right side first."""
+    """Records one node's boundaries. Satellites attach from the inside out, the right side first."""
     children = sorted(children)
     nuclei = [index for index, child in enumerate(children) if child[2]]
     for index in range(1, len(children)):

@@ -40,7 +40,7 @@ def insertion_costs(tree: Tree, tables: Tables) -> Floats:
 
 @kernel
 def _expansion(tree: Tree, tables: Tables, costs: Floats, node: int, first: int, second: int) -> float:
-    """The channel's log-probability of what lies between two kept children; -1 and the count are the edges."""
+    """The channel's score for what lies between two kept children; -1 and the count are the edges."""
     _, no_insertion, insertion, inserted, _ = tables
     parent, left, right = tree[0][node], _label(tree, node, first), _label(tree, node, second)
     if second == first + 1:

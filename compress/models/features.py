@@ -71,7 +71,7 @@ class Features:
         self._parse, self._analysis, self._vocabulary = parse, parse.analysis, vocabulary
         self._bounds = parse.analysis.sentence_bounds
         self.sentence_of = owners(self._bounds)
-        self._kinds = np.repeat(passages.kinds, np.diff(passages.sentences))
+        self._kinds = np.array(passages.sentence_kinds)
 
     def _mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
         weights = self._analysis.tokens.is_word.astype(np.float64) if weights is None else weights
@@ -126,18 +126,9 @@ class Features:
             for name in ("keep_headline", "keep_edited", "refers_back")
         }
         signals["quoted"] = (parse.quoted > 5).astype(np.float64)
-        for name, tags in (
-            ("name", ("NNP", "NNPS")),
-            ("number", ("CD",)),
-            ("pronoun", ("PRP", "PRP$")),
-            ("past", ("VBD",)),
-        ):
-            signals[name] = (
-                np.isin(
-                    annotations.tags,
-                    [number for number, tag in enumerate(self._analysis.labels["tag"]) if tag in tags],
-                )
-                * 1.0
+        for tags in (("NNP", "NNPS"), ("CD",), ("PRP", "PRP$"), ("VBD",)):
+            signals[tags[0]] = np.isin(self._analysis.labels["tag"], tags)[annotations.tags].astype(
+                np.float64
             )
         return signals
 

@@ -40,7 +40,7 @@ class Perceptron:
 
 @kernel
 def redundancy(stems: Ints, bounds: Ints, order: Ints) -> tuple[Floats, Flags]:
-    """Taking sentences in `order`, best first: each word's remaining worth, and which sentences add nothing."""
+    """Taking sentences in `order`, best first: each word's remaining worth, and which add nothing."""
     uses, worth = np.zeros(stems.max() + 1), np.ones(len(stems))
     repeats = np.zeros(len(order), np.bool_)
     source = {-1: -1}  # the first sentence to use each pair of content words

@@ -53,9 +53,7 @@ def read_manifest(folder: Path) -> Manifest:
     except (ValueError, LookupError, TypeError) as error:
         raise DropleafError(f"{folder / _NAME} is not a dropleaf manifest") from error
     if written_format > FORMAT:
-        raise DropleafError(
-            f"the model at {folder} has format {written_format}, and this dropleaf reads {FORMAT}: upgrade dropleaf"
-        )
+        raise DropleafError(f"the model at {folder} has the newer format {written_format}: upgrade dropleaf")
     return Manifest(folder, files)
 
 

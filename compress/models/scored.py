@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Flags
+from ..arrays import Ints
 from ..render import Renderer
 from ..search.forest import Forest
 
@@ -12,4 +12,4 @@ class ScoredForest:
     forest: Forest
     renderer: Renderer
     kept_terms: tuple[str, ...]
-    last_resorts: Flags | None = None  # passages that should not stand in for others
+    last_resorts: Ints | None = None  # offsets of the tokens that should not stand in for others

@@ -204,7 +204,7 @@ def trace(
             if run[0] != node or run[1] != length or run[2] != gap:
                 if run[0] != NONE:
                     for value in (np.int32(passage), run[0], run[1], run[2], run[3], lengths[step - 1]):
-                        runs.append(value)
+                        runs.append(int(value))
                 run[0], run[1], run[2], run[3] = node, length, gap, lengths[min(step, len(lengths) - 1)]
     return np.array(runs, np.int32).reshape(-1, 6)
 
@@ -213,7 +213,7 @@ def trace(
 def kept_ranges(
     edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, items: Ints
 ) -> tuple[Ints, Ints]:
-    """For each passage's node and length, the first and last token of its unbroken stretches, last stretch first."""
+    """For each passage's node and length, the first and last token of each kept stretch, right to left."""
     ranges = [0][:0]
     range_bounds = np.zeros(len(items) + 1, np.int32)
     for index in range(len(items)):

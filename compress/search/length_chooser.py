@@ -39,10 +39,21 @@ def strain(lengths: Ints, scores: Floats) -> Floats:
     return result
 
 
-def without_filler(compressions: Compressions, last_resorts: Flags) -> Flags:
+def without_filler(compressions: Compressions, last_resorts: Ints) -> Flags:
     """Withholds the lengths that take a last resort while a longer compression does without any."""
     lengths, runs = compressions.lengths, compressions.runs[1:]
-    runs = runs[last_resorts[runs["position"]]]
+    if not len(last_resorts):
+        return np.ones(len(lengths), np.bool_)
+    spans = [
+        (number, *span) for number, variant in enumerate(compressions.variants) for span in variant.spans
+    ]
+    numbers, starts, ends = np.array(spans).T
+    runs = runs[
+        np.isin(
+            runs["variant"],
+            numbers[np.searchsorted(last_resorts, starts) < np.searchsorted(last_resorts, ends)],
+        )
+    ]
     changes = np.bincount(np.searchsorted(lengths, runs["shortest"]), minlength=len(lengths) + 1)
     changes -= np.bincount(np.searchsorted(lengths, runs["longest"], "right"), minlength=len(lengths) + 1)
     clean = np.cumsum(changes)[:-2] == 0

@@ -165,8 +165,8 @@ def subtree_confidence(
 ) -> Singles:
     """For each token, the probability that its subtree hangs by that token alone and nothing hangs from it.
 
-    This is what deleting the subtree relies on; where exactly it attaches does not matter, nor whether a modifier
-    at its end, with one of the `optional` labels, belongs to it.
+    This is what deleting the subtree relies on; where exactly it attaches does not matter, nor whether a
+    modifier at its end, with one of the `optional` labels, belongs to it.
     """
     size = len(heads)
     before = np.zeros((size, size + 1))

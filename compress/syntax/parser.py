@@ -18,7 +18,7 @@ _MODIFIERS = ("acl", "acl:relcl", "advcl", "appos", "nmod", "nmod:unmarked", "ob
 
 @dataclass(frozen=True)
 class SyntaxPart:
-    """Some consecutive units, with the features of the sentences that hold them. Indices are document-wide."""
+    """Consecutive units, with the features of the sentences that hold them. Indices are document-wide."""
 
     unit_bounds: Ints
     sentence_bounds: Ints

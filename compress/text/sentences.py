@@ -12,6 +12,19 @@ from .tokens import Tokens
 MAX_CHUNK_PIECES = 140
 _TITLE = re.compile(rf"(?:{TITLES}|e\.g|i\.e)\.")
 _UNPUNCTUATED_RUN = 70
+_COUNTED_TOKENS = 5000
+_SURE_START = 4.0  # as a logit
+
+
+def _closes(tokens: Tokens, mark: int) -> bool:
+    form = tokens.forms[mark]
+    if form not in "\"'“" or not tokens.spaced[mark]:
+        return True
+    if mark + 1 < len(tokens) and not tokens.spaced[mark + 1]:
+        return False
+    # In tokenised text a straight quote has a space on both sides, and only counting tells its role.
+    block = tokens.block_bounds[np.searchsorted(tokens.block_bounds, mark, "right") - 1]
+    return form == "'" or tokens.forms[max(block, mark - _COUNTED_TOKENS) : mark].count(form) % 2 == 1
 
 
 def _after_stop(tokens: Tokens, stop: int, limit: int) -> int:
@@ -26,7 +39,7 @@ def _after_stop(tokens: Tokens, stop: int, limit: int) -> int:
             and len(forms[position + 1]) < 4
         ):
             position += 3
-        elif is_stop(form) or (form in CLOSERS and (form not in "\"'“" or not tokens.spaced[position])):
+        elif is_stop(form) or (form in CLOSERS and _closes(tokens, position)):
             position += 1
         else:
             break
@@ -100,7 +113,9 @@ class Chunks:
             start, end = bounds[after - 1], bounds[after]
             bare = tokens.is_word[max(start, index - 4) : index + 4].all() and start + 2 < index < end - 2
             unpunctuated = tokens.is_word[end - 1] and end - start > 15
-            starts[index] |= bare and (unpunctuated or end - start > _UNPUNCTUATED_RUN)
+            # A caption or a heading that has run into the next sentence.
+            run_in = start_logits[index] > _SURE_START and tokens.forms[index][0].isupper()
+            starts[index] |= bare and (unpunctuated or run_in or end - start > _UNPUNCTUATED_RUN)
         if allowed is not None:
             starts[1:-1] &= allowed[1:] | self._forced[1:-1]
         result = ints(np.flatnonzero(starts))

@@ -65,7 +65,8 @@ class _Parser(nn.Module):
         labelling = (
             functional.nll_loss(label_log_probs, labels, reduction="sum", ignore_index=-1) - family.sum()
         )
-        return ((normalisers - scores[tree.gold]).sum() + 0.4 * labelling) / 100
+        total: Tensor = (normalisers - scores[tree.gold]).sum() + 0.4 * labelling
+        return total / 100
 
 
 def _prepare(source: GumDocument, encoder: Encoder) -> _Tree:
@@ -74,7 +75,8 @@ def _prepare(source: GumDocument, encoder: Encoder) -> _Tree:
     encoding = encoder.encode(tokens)
     segments, tree = segment_as_given(tokens, encoding, given)
     opens = segments.opens_sentence
-    rows, gold = [], []
+    rows: list[tuple[int, ...]] = []
+    gold = []
     for node, (start, right_split, end) in enumerate(tree.splits.tolist()):
         inner = range(start + 1, end)
         for split in [split for split in inner if opens[split]] or inner:

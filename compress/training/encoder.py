@@ -203,8 +203,6 @@ def train_encoder(
             optimizer.step()
             total += loss.item()
             if (step + 1) % 100 == 0:
-                report(
-                    f"encoder: epoch {epoch + 1}/{epochs}, step {step + 1}/{len(batches)}, loss {total / 100:.3f}"
-                )
+                report(f"encoder: epoch {epoch + 1}/{epochs}, step {step + 1}, loss {total / 100:.3f}")
                 total = 0.0
     return network.eval(), labels

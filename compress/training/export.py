@@ -45,7 +45,7 @@ def _layer(graph: Graph, states: str, layer: Layer) -> str:
     return add_and_norm(linear(hidden, layer.contract), states, layer.out_norm)
 
 
-def _encoder(network: Network, path: Path) -> None:
+def export_encoder(network: Network, path: Path) -> None:
     graph = Graph(
         words=(np.float32, [None, None, WIDTH]),
         shapes=(np.int64, [None, None]),
@@ -63,7 +63,7 @@ def _encoder(network: Network, path: Path) -> None:
 
 
 def _syntax_scales(network: Network) -> Any:
-    """One step of each syntax feature. Normalised states bound its spread, so no calibration text is needed."""
+    """One step of each syntax feature. Normalised states bound its spread, so it needs no calibration."""
     last = network.layers[-1]
     assert isinstance(last, Layer)
     spread = 2 * (network.bottleneck.weight * last.out_norm.weight).norm(dim=1)
@@ -111,7 +111,7 @@ def _syntax(network: Network, folder: Path) -> None:
 
 @torch.no_grad()
 def export_network(network: Network, labels: dict[str, list[str]], folder: Path) -> None:
-    _encoder(network, folder / "encoder.onnx")
+    export_encoder(network, folder / "encoder.onnx")
     table, scales = quantise(array(network.words.weight), 1, 127)
     np.save(folder / "piece_vectors.npy", table)
     np.save(folder / "piece_scales.npy", scales)

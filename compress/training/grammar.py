@@ -63,7 +63,7 @@ class _Counts:
             self.tables["rules"].update((labels[node], *pair) for pair in zip(row, row[1:], strict=False))
 
     def add_templates(self, tree: DSTree, kept_tokens: Flags, discourse: bool) -> None:
-        """A node is kept if any token under it is; each gives the pair (all its children, its kept children)."""
+        """Each node over a kept token gives the pair (all its children, its kept children)."""
         before = np.concatenate(([0], np.cumsum(kept_tokens)))
         kept, labels = (before[tree.ends] > before[tree.starts]).tolist(), tree.labels.tolist()
         for node, children in self._rules(tree, discourse):

@@ -15,8 +15,8 @@ from ..arrays import Floats, Singles, owners
 from ..encoder.layout import WIDTH
 from ..evaluation.examples import Example
 from ..models.bundle import Bundle
-from ..models.default import Reading
 from ..models.features import DISCOURSE_FEATURES
+from ..models.reading import Reading
 from ..options import Options
 from ..pipeline import Pipeline
 from ..readers.plain import read_text

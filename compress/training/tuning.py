@@ -12,8 +12,10 @@ from ..evaluation.comparison import SUMMARY_WORDS
 from ..evaluation.examples import Example
 from ..evaluation.metrics import rouge, token_f1
 from ..models.bundle import Bundle, Tuning
-from ..models.default import TERMS, Reading, default_forest
+from ..models.default import default_forest
+from ..models.reading import Reading
 from ..models.scored import ScoredForest
+from ..models.values import TERMS
 from ..options import Options
 from ..pipeline import Pipeline
 from ..readers.plain import read_text
@@ -27,6 +29,7 @@ _WEIGHTS = {
     "keep_edited": (0.8, 0.4, 1.6),
     "word_importance": (1.0, 0.25, 2.0),
     "sentence_importance": (0.6, 0.15, 1.2),
+    "novelty": (1.0, 0.5, 2.0),
 }
 _LEAST_GAIN = 0.05
 
@@ -40,9 +43,8 @@ class _Case:
         example, forest = self.example, self.scored.forest
         chart = Chart(replace(forest, terms=forest.terms * scale), self.scored.renderer)
         words = len(example.references[0].split()) if example.is_pair else SUMMARY_WORDS
-        text = chart.derivations(
-            int(chart.lengths[max(np.searchsorted(chart.lengths, words, "right") - 1, 0)]), 1
-        )[0].text
+        fitting = chart.lengths[chart.lengths <= words]
+        text = chart.derivations(int(fitting[-1] if len(fitting) else chart.lengths[0]), 1)[0].text
         if example.is_pair:
             return token_f1(text, example.references[0])
         return sum(rouge(text, example.references, ("rouge1", "rouge2")))
@@ -65,9 +67,7 @@ def _tuned_weights(sets: list[list[_Case]], report: Callable[[str], None]) -> di
     def objective(weights: dict[str, float]) -> float:
         scale = np.array([weights.get(term, 1.0) for term in TERMS])
         scores = [float(np.mean([case.score(scale) for case in cases])) for cases in sets]
-        report(
-            f"tuning: {' '.join(f'{weight:g}' for weight in weights.values())} scores {' '.join(f'{score:.1f}' for score in scores)}"
-        )
+        report(f"tuning: weights {list(weights.values())} score {np.round(scores, 1).tolist()}")
         return float(np.mean(scores))
 
     weights = {term: start for term, (start, _, _) in _WEIGHTS.items()}

@@ -1,0 +1,151 @@
+"""The decoder against enumeration, on small random trees."""
+
+import random
+from collections import defaultdict
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from brute_force import classic_components, requirement_score, subsets
+
+from dropleaf.compress.arrays import ints
+from dropleaf.compress.ds_tree import DSTree
+from dropleaf.compress.models.bundle import load_bundle
+from dropleaf.compress.models.classic import classic_forest
+from dropleaf.compress.models.grammar import Grammar
+from dropleaf.compress.models.manifest import SHIPPED
+from dropleaf.compress.readers.plain import read_text
+from dropleaf.compress.render import Renderer
+from dropleaf.compress.result import Compressions
+from dropleaf.compress.search.decoder import Chart
+from dropleaf.compress.search.forest import NONE, ForestBuilder
+from dropleaf.compress.search.lattice import Arcs, add_lattices
+from dropleaf.compress.search.requirements import join_passages
+from dropleaf.compress.text.marks import read_marks
+from dropleaf.compress.text.tokens import read_tokens
+
+WORDS = ["the", "ferry", "left", "at", "noon", "with", "a", "full", "load", "again", "but", "slowly"]
+LABELS = {name: number for number, name in enumerate("abcde", 2)}
+
+
+def divide(rng, start, end, most):
+    return [
+        start,
+        *sorted(rng.sample(range(start + 1, end), rng.randint(1, min(most, end - start) - 1))),
+        end,
+    ]
+
+
+def random_text(rng):
+    words = rng.sample(WORDS, rng.randint(2, 8))
+    bounds = divide(rng, 0, len(words), 5) if rng.random() < 0.85 else [0, len(words)]
+    document = read_text(" ".join(words))
+    tokens = read_tokens(document)
+    marks = read_marks(tokens)
+    return words, bounds, marks, Renderer(document, tokens, marks, ints(bounds), ints(bounds))
+
+
+def random_tree(rng, bounds):
+    discourse, constituents = [], []
+
+    def phrase(start, end):
+        constituents.append((start, end, "+".join(rng.sample(sorted(LABELS), rng.randint(1, 2)))))
+        for first, limit in pairwise(divide(rng, start, end, 4)) if end - start > 1 else ():
+            if limit - first > 1:
+                phrase(first, limit)
+
+    def unit(start, end):
+        discourse.append((start, end, rng.choice("abcde")))
+        inner = [bound for bound in bounds if start <= bound <= end]
+        if len(inner) > 2:
+            edges = [inner[index] for index in divide(rng, 0, len(inner) - 1, 4)]
+        elif end - start > 1 and rng.random() < 0.4:
+            edges = divide(rng, start, end, 2)
+        else:
+            return phrase(start, end)
+        for first, limit in pairwise(edges):
+            unit(first, limit)
+
+    unit(0, bounds[-1])
+    return DSTree.of(discourse, constituents, rng.choices("abcde", k=bounds[-1]), LABELS)
+
+
+def check_chart(chart, words, scores):
+    """`scores` has every allowed choice of tokens. Each length's whole ranking must agree."""
+    ranked = defaultdict(list)
+    for kept, score in sorted(scores.items(), key=lambda entry: -entry[1]):
+        ranked[sum(kept)].append(
+            (" ".join(word for word, keep in zip(words, kept, strict=True) if keep), score)
+        )
+    assert chart.lengths.tolist() == sorted(ranked)
+    stored = Compressions(
+        len(words), chart.lengths, chart.scores, 1, *chart.runs(chart.lengths), chart.components
+    )
+    for result in stored:
+        expected = dict(ranked[result.words])
+        assert result.log_prob == pytest.approx(ranked[result.words][0][1])
+        assert expected[result.text] == pytest.approx(result.log_prob)
+        assert sum(result.components.values()) == pytest.approx(result.log_prob)
+        everything = chart.n_best(result.words, 200)
+        assert {found.text: found.log_prob for found in everything} == pytest.approx(expected)
+        best = [found.log_prob for found in chart.n_best(result.words, 3)]
+        assert best == pytest.approx(list(expected.values())[:3])
+    return stored
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_classic_search_is_exact(seed):
+    rng, draw = random.Random(seed), np.random.default_rng(seed)
+    words, bounds, marks, renderer = random_text(rng)
+    tree, bigram = random_tree(rng, bounds), load_bundle(SHIPPED).bigram
+    tables = [np.log(draw.random(shape, np.float32)) for shape in [(7, 7, 7)] * 4 + [(7, 7)]]
+    grammar, numbers = Grammar(LABELS, *tables), bigram.numbers(words)
+    required = draw.random(len(words)) < (0.2 if seed % 3 == 0 else 0)
+    components = {
+        kept: classic_components(tree, numbers, kept, grammar, bigram, bounds)
+        for kept in subsets(len(words))
+        if np.array(kept)[required].all()
+    }
+    chart = Chart(classic_forest(tree, numbers, marks, required, renderer, grammar, bigram), renderer)
+    for result in check_chart(
+        chart, words, {kept: sum(terms.values()) for kept, terms in components.items()}
+    ):
+        kept = tuple(word in result.text.split() for word in words)
+        assert result.components == pytest.approx(components[kept], abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_search_over_passages_that_need_each_other_is_exact(seed):
+    rng, draw = random.Random(seed), np.random.default_rng(seed)
+    words, bounds, _, renderer = random_text(rng)
+    count, order = len(bounds) - 1, rng.sample(range(len(bounds) - 1), len(bounds) - 1)
+    parents = [rng.choice([NONE, *order[: order.index(passage)] * 2]) for passage in range(count)]
+    values, watched = draw.normal(size=len(words)), draw.random(len(words)) < 0.3
+    alone = draw.choice([0, 0.7, np.inf], len(words))
+    required, lead_ins = (
+        (draw.random(count) < 0.15).tolist(),
+        {parent for parent in parents if rng.random() < 0.2} - {NONE},
+    )
+    rows = ints(
+        [
+            (passage, before, after, NONE)
+            for passage, (start, end) in enumerate(pairwise(bounds))
+            for before in (NONE, *range(start, end))
+            for after in (*range(max(before + 1, start), end), NONE)
+            if (before, after) != (NONE, NONE)
+        ]
+    )
+    builder, exits = ForestBuilder(("value",)), []
+    for worth in (values, values - alone):
+        arcs = Arcs(*rows.T, np.append(worth, 0)[rows[:, 2], None])
+        exits.append(
+            add_lattices(builder, arcs.where(np.isfinite(arcs.terms[:, 0])), renderer, watched).tolist()
+        )
+    forest = builder.finish(join_passages(builder, parents, *exits, required, lead_ins))
+    scores = {
+        kept: requirement_score(kept, bounds, values, parents, watched, alone, required, lead_ins)
+        for kept in subsets(len(words))
+    }
+    check_chart(
+        Chart(forest, renderer), words, {kept: score for kept, score in scores.items() if score is not None}
+    )

@@ -1,0 +1,128 @@
+"""Each row is a kind of cut that the default model must make, or must not."""
+
+import re
+
+import pytest
+from promises import EXAMPLES
+
+from dropleaf import Compressor, compress_text
+
+FILLER = " The harbour board met in the old customs house on Tuesday, after a long delay."
+
+
+@pytest.mark.parametrize(
+    ("source", "shorter"),
+    [
+        ("The mayor, who took office in May, opened the bridge.", "The mayor opened the bridge."),
+        ("Ana Reis, a retired pilot, won the race.", "Ana Reis won the race."),
+        ("On Tuesday, the council approved the budget.", "The council approved the budget."),
+        ("The mill (a listed building) burned down.", "The mill burned down."),
+        ("The lock — the oldest on the canal — needs new gates.", "The lock needs new gates."),
+        ("The storm closed the port, stranding hundreds of passengers.", "The storm closed the port."),
+        ("The judge said that the firm broke the law.", "The judge said the firm broke the law."),
+        ("The club signed striker Ana Reis.", "The club signed Ana Reis."),
+        ("OSLO (Reuters) - The ferry company cut its fares.", "The ferry company cut its fares."),
+        ("Moths avoid bright lamps [3], [7]–[9].", "Moths avoid bright lamps."),
+    ],
+)
+def test_optional_phrases_go_with_their_punctuation(outputs, source, shorter):
+    assert shorter in outputs(source)
+
+
+@pytest.mark.parametrize(
+    ("source", "word", "needed"),
+    [
+        ("The mayor is now looking for re-election.", "looking", "looking for re-election"),
+        ("The porter put the parcel on the top shelf.", "parcel", "shelf"),
+        ("The library was founded in 1902.", "founded", "in 1902"),
+        (
+            "The crew did not inspect the old valves in March.",
+            "inspect",
+            "not inspect the old valves in March",
+        ),
+        ("The fair will go ahead on Sunday, provided that the field is dry.", "fair", "field is dry"),
+        ("The sale will close in June, subject to approval by the regulator.", "sale", "subject to approval"),
+        ("Had the pump failed, the cellar would have flooded.", "flooded", "Had the pump failed"),
+        ("The clerk reportedly took the keys on Friday.", "keys", "reportedly"),
+        ("Police arrested the alleged thief at the station.", "thief", "alleged thief"),
+        ("The guard carried a fake pistol.", "pistol", "fake pistol"),
+        ("The minister denied that the dam was unsafe.", "unsafe", "denied"),
+        ("The rumour, which was later proved false, emptied the bank.", "rumour", "false"),
+        ("The keeper tried to stop the shot, but failed.", "tried", "failed"),
+        ("The plan is reckless, critics said on Monday.", "reckless", "critics said"),
+        ("According to the union, the bridge is unsafe.", "unsafe", "According to the union"),
+        (
+            '"The tunnel is safe," the engineer told reporters.',
+            "safe",
+            '"The tunnel is safe," the engineer told',
+        ),
+        ("At least 40 people left the hall before noon.", "40", "At least 40 people"),
+        ("The rent rose to about £900 a month last year.", "900", "about £900 a month"),
+        ("The museum opens from nine to five.", "opens", "from nine to five"),
+        ("Ana Reis is the fastest swimmer in the county.", "fastest", "in the county"),
+        ("All passengers with large bags must use the rear door.", "must", "passengers with large bags"),
+        ("Untreated water spreads disease.", "spreads", "Untreated"),
+        ("Visitors may pay by card or leave a cheque at the desk.", "pay", "or leave a cheque"),
+        (
+            "Dr. Maria van der Berg joined the Bank of England.",
+            "joined",
+            "Dr. Maria van der Berg joined the Bank of England",
+        ),
+        ("The town built an enormous reservoir.", "reservoir", "an enormous reservoir"),
+        ("When Ana Reis arrived at the dock, she called the pilot.", "called", "Ana Reis"),
+    ],
+)
+def test_what_a_claim_depends_on_stays_with_it(outputs, source, word, needed):
+    holding = [text for text in outputs(source + FILLER) if word in text]
+    assert holding
+    assert [text for text in holding if needed not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "word", "needed"),
+    [
+        ("Tomas Lind runs the ferry. The winter was hard. He sold two boats.", "He sold", "Tomas Lind"),
+        ("The growers met in Leeds. They want a new market.", "They want", "growers"),
+        ("The pump failed twice. This worried the crew.", "This worried", "pump failed"),
+        ("The harvest was poor. But prices fell sharply.", "But", "harvest"),
+        ('The owner blamed the bank.\n\n"The loan was a trap."', "trap", "owner"),
+    ],
+)
+def test_references_keep_their_antecedents(outputs, source, word, needed):
+    holding = [text for text in outputs(source + FILLER) if word in text]
+    assert holding
+    assert [text for text in holding if needed not in text] == []
+
+
+@pytest.mark.parametrize("name", ["harbour.txt", "moths.txt", "letter.txt"])
+def test_an_article_is_well_formed_at_every_length(outputs, name):
+    stranded = (
+        r"\b(and|but|or|the|an|of) ?[.,;]|[,;:] ?[.,;]|\(\)|\ba [aeio]|\ban [^aeiouh\d\W]|(^|[.!?] )[a-z,;]"
+    )
+    source = (EXAMPLES / name).read_text("utf-8")
+    allowed = {match[0] for match in re.finditer(stranded, source)}
+    for text in outputs(source):
+        assert {match[0] for match in re.finditer(stranded, text)} <= allowed, text
+        assert text.count("(") == text.count(")") and text.count('"') % 2 == 0
+
+
+def test_budgets_are_well_used_and_most_lengths_exist():
+    source = (EXAMPLES / "harbour.txt").read_text("utf-8")
+    lengths = [result.words for result in Compressor().candidates(source)]
+    assert len(lengths) >= 0.9 * lengths[-1]
+    assert all(max(n for n in lengths if n <= budget) >= 0.8 * budget for budget in range(15, lengths[-1]))
+
+
+def test_a_byline_is_not_content(outputs):
+    source = "Orchard Report\n\nBy Ana Reis\n\n4 March 2031\n\nA late frost killed the pear blossom." + FILLER
+    assert not any("Reis" in text or "2031" in text for text in outputs(source) if len(text.split()) <= 22)
+
+
+@pytest.mark.parametrize(("query", "word"), [("bakery", "bakery"), ("doctors and nurses", "hospital")])
+def test_focus_brings_in_what_bears_on_it(query, word):
+    source = (
+        "A storm closed the harbour on Monday and sank two fishing boats. The harbour board promised to raise "
+        "the boats within a week. A bakery on Mill Lane lost its roof. The hospital treated nine patients."
+    )
+    assert word not in compress_text(source, max_words=12).text
+    assert word in compress_text(source, max_words=12, focus=query).text
