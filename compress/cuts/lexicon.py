@@ -155,6 +155,10 @@ LIGHT_VERBS = _verbs(
 ) | _words(
     "am are be been born came found gave got had has held is kept left made spent taken took was went were 's"
 )
+# With one of these, the time or place is the news: "was founded" alone says nothing.
+LIGHT_VERBS |= _verbs(
+    "begin build create date establish form found happen introduce invent occur publish schedule start write"
+) | _words("began begun built written wrote")
 PLACING_VERBS = _verbs("base bring get keep lay leave place put send set spend take") | _words(
     "brought got kept laid left sent spent taken took"
 )

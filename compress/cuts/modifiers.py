@@ -24,7 +24,7 @@ _UNLIKELY_KEPT = 0.45
 def completes(parse: Parse, token: int, verb: int) -> bool:
     """Whether a verb would be left without a complement."""
     if token < verb:
-        return False
+        return parse.words[verb] in lexicon.LIGHT_VERBS and parse.ends[verb] == verb + 1
     if parse.has(verb, _COMPLEMENTS):
         return parse.words[verb] in lexicon.PLACING_VERBS and parse.entities[token] != "time"
     phrases = [
