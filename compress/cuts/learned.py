@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from . import lexicon, scope
 from .cut import DOUBTFUL, WARY, Cut
-from .modifiers import alters_noun, completes
+from .modifiers import alters_noun, completes, identifies, limits_claim
 from .parse import Parse
 
 _MOST_KEPT, _LEAST_GAP = 0.72, 0.2
@@ -138,6 +138,8 @@ class LearnedCuts:
 
     def _oblique(self, token: int, head: int) -> bool:
         parse = self._parse
+        if limits_claim(parse, token):
+            return False
         if self._is_circumstance(token):
             return parse.words[head] not in lexicon.LIGHT_VERBS or not completes(parse, token, head)
         preposition = self._preposition(token)
@@ -154,7 +156,10 @@ class LearnedCuts:
 
     def _agent(self, token: int, head: int) -> bool:
         parse = self._parse
-        spare = parse.has(head, ("obl", "xcomp")) or self._surely_dropped[token]
+        spare = parse.has(head, ("obl", "xcomp")) or (
+            self._surely_dropped[token] and parse.tense(head) == "VBD"
+        )
+        spare &= parse.words[head] not in lexicon.LIGHT_VERBS
         return spare and parse.words[head] not in lexicon.REPORTING_VERBS and parse.has(head, ("aux:pass",))
 
     def _bare_time(self, token: int, head: int) -> bool:
@@ -174,18 +179,9 @@ class LearnedCuts:
     def _noun_phrase(self, token: int, head: int) -> bool:
         parse = self._parse
         preposition = self._preposition(token)
-        in_name = (
-            parse.forms[head][0].isupper()
-            and parse.forms[token][0].isupper()
-            and preposition not in ("in", "from", "near", "at")
-        )
-        return (
-            preposition is not None
-            and token > head
-            and not in_name
-            and self._stands_alone(head)
-            and not parse.has(head, ("nummod",))
-        )
+        if preposition is None or token < head or identifies(parse, token, head):
+            return False
+        return self._stands_alone(head) and not parse.has(head, ("nummod",))
 
     def _noun_clause(self, token: int, head: int) -> bool:
         parse = self._parse

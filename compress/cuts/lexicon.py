@@ -169,6 +169,7 @@ COLLECTIVES = _verbs("combine compare connect join link mix separate") | _words(
 DAYS = _words("monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow")
 MONTHS = _words("january february march april may june july august september october november december")
 CIRCUMSTANCES = _words("after ahead amid because despite due during following thanks")
+PARTITIVES = _words("certain extreme few isolated many most parts rare several some times worst")
 FRAMES = _words(
     """
     absence account case dream dreams event eyes fiction film game general mind movie myth novel opinion

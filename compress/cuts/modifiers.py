@@ -34,6 +34,19 @@ def completes(parse: Parse, token: int, verb: int) -> bool:
     return token == (untimed or phrases)[0]
 
 
+def identifies(parse: Parse, token: int, noun: int) -> bool:
+    """Whether a phrase is part of a name or an office, as in "Centre for Art" and "head of sales in Peru"."""
+    governor = parse.heads[noun] if parse.functions[noun] == "nmod" else noun
+    in_office = "person" in (parse.entities[noun], parse.entities[governor]) and parse.tags[governor] == "NN"
+    named = parse.forms[noun][0].isupper() and parse.forms[token][0].isupper()
+    return in_office or (named and not {"in", "from", "near"} & set(parse.words_of(token, ("case",))))
+
+
+def limits_claim(parse: Parse, token: int) -> bool:
+    """As "in some cases" and "in parts of the north" do."""
+    return not lexicon.PARTITIVES.isdisjoint([parse.words[token], *parse.words_of(token, ("det", "amod"))])
+
+
 def alters_noun(parse: Parse, adjective: int) -> bool:
     """Whether it may do more than narrow its noun, as "alleged", "former" and "unlicensed" do."""
     word = parse.words[adjective]
@@ -94,6 +107,8 @@ class Modifiers:
         if word != "ago" and (
             parse.children[token] or parse.words[token + 1 : token + 2] in (["as"], ["if"], ["though"])
         ):
+            return None
+        if word == "also" and parse.words[token - 1] == "but":
             return None
         if word in lexicon.CONNECTIVES and (
             word == "also" or self._is_enclosed(token) or (word == "however" and parse.separates[token + 1])
@@ -255,6 +270,8 @@ class Modifiers:
         ):
             return None
         preposition, entity = parse.words[marker], parse.entities[token]
+        if limits_claim(parse, token):
+            return None
         if preposition in ("including", "such"):
             return self._examples(token)
         if not parse.tags[head].startswith("VB") or parse.starts[token] != marker:
@@ -301,8 +318,7 @@ class Modifiers:
             return self._examples(token)
         if self._set_off(token) and preposition in ("from", "of", "in") and parse.tags[head] == "NNP":
             return PLAIN if entity == "place" and parse.entities[head] == "person" else None
-        in_name = parse.tags[head].startswith("NNP") and parse.tags[token].startswith("NNP")
-        if in_name and (preposition != "in" or entity != "place") or self._association[marker] > 2.2:
+        if identifies(parse, token, head) or self._association[marker] > 2.2:
             return None
         placed = preposition in _WHERE and entity == "place" and parse.tags[token].startswith("NNP")
         if placed or (preposition in _WHEN and entity == "time" and parse.tags[token] != "NNS"):

@@ -11,6 +11,7 @@ from .clutter import find_clutter
 from .conjuncts import conjunct_cuts, long_list_cuts
 from .context import Reference
 from .cut import WARY, Cut
+from .edges import has_clean_edges
 from .learned import LearnedCuts
 from .modifiers import Modifiers
 from .parse import Parse
@@ -23,7 +24,6 @@ from .ties import find_ties
 _LEAST_CONFIDENCE = 0.45
 _DOUBT_COST = 2.0
 _QUOTED_COST = 1.5 * WARY
-_MARKS = frozenset('()[]"“”')
 _QUOTED_TERM = 10  # a quotation this short is a title or a term
 
 
@@ -69,20 +69,9 @@ class _Vetting:
         parse, (start, end, cost, top) = self._parse, cut
         if not self.is_whole(cut) or 0 < self._quoted[start] < _QUOTED_TERM:
             return None
-        if any(parse.partner[token] < 0 and parse.words[token] in _MARKS for token in range(start, end)):
-            return None
-        # In `"the Rock," which stood there.` the comma cannot follow the clause out.
-        if start > 1 and parse.separates[start - 2] and 0 <= parse.partner[start - 1] < start - 1:
-            return None
-        if parse.partner[end - 1] >= 0 and parse.is_punctuation[end - 2] and parse.partner[end - 2] < 0:
-            return None
-        if parse.words[end - 1][-1] == "." and end == parse.sentence_bounds[parse.sentence_of[start] + 1]:
+        if not has_clean_edges(parse, cut):
             return None
         if top >= 0:
-            # A phrase that one comma opens runs to the next; otherwise the parse has cut it short.
-            opened = parse.separates[start - 1] and parse.heads[top] < top and parse.functions[top] != "conj"
-            if opened and end < parse.size and not parse.is_punctuation[end] and parse.functions[end] != "cc":
-                return None
             crosses = end > start + 1 and (
                 min(self._earliest[start + 1 : end]) < start or max(self._latest[start + 1 : end]) > end
             )

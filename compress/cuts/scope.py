@@ -13,7 +13,9 @@ from .parse import SUBJECTS, Parse
 # Under STRICT only the background of an event may go: its cause, its result or what came before.
 OPEN, WARY, STRICT, FROZEN = range(4)
 _ADJUNCTS = ("obl", "obl:unmarked", "nmod", "appos")
-_COMPARED = frozenset(("JJS", "RBS", "JJR", "RBR"))
+_SHARES = frozenset(("%", "percent", "cent", "third", "thirds", "quarter", "quarters"))
+_REVERSING = lexicon.NEGATIONS | lexicon.MODALS | {"when", "where"}
+_MEASURING = frozenset(("CD", "JJS", "RBS", "JJR", "RBR"))
 _DEFINITE = frozenset(("the", "this", "that", "these", "those"))
 _GOVERNING = lexicon.OBLIGATIONS | lexicon.NEGATIVE_PREDICATES
 _RANKING = lexicon.UNIVERSALS | lexicon.RANKS | {"without"}
@@ -105,31 +107,38 @@ def _is_date(parse: Parse, token: int) -> bool:
     return is_year or not (lexicon.MONTHS if word[0].isdigit() else _TIME_NOUNS).isdisjoint(neighbours)
 
 
+def _reverses(parse: Parse, token: int) -> bool:
+    word = parse.words[token]
+    if word == "few":
+        return parse.words[token - 1] not in ("a", "last", "past", "next", "first")
+    if word in ("when", "where"):  # "When old pumps fail, ..." is a condition
+        return parse.functions[parse.heads[token]] == "advcl"
+    is_modal = word in lexicon.MODALS and parse.tags[token] == "MD"
+    return is_modal or word in lexicon.NEGATIONS or token in parse.conditions
+
+
+def _ranking_level(parse: Parse, token: int) -> int:
+    """ "The second goal" picks one out; "the tallest", "every" and "80%" say something of all the others."""
+    word, tag = parse.words[token], parse.tags[token]
+    if tag == "CD" and word not in _RANKING:
+        is_share = not _SHARES.isdisjoint(parse.words[token + 1 : token + 3]) and parse.tense(token) != "VBD"
+        return STRICT if is_share else WARY
+    picks_out = (word in lexicon.RANKS and word not in ("first", "twice")) or tag in ("JJR", "RBR")
+    return WARY if picks_out and not parse.has(parse.heads[token], ("cop",)) else FROZEN
+
+
 def scope_levels(parse: Parse) -> Ints:
     scopes = _Scopes(parse)
     tags, functions = parse.tags, parse.functions
     for token, word in enumerate(parse.words):
-        if (
-            word in lexicon.NEGATIONS
-            or token in parse.conditions
-            or (word in lexicon.MODALS and tags[token] == "MD")
-        ):
-            if word != "few" or parse.words[token - 1] not in ("a", "last", "past", "next", "first"):
-                scopes.reverse(token)
+        if (word in _REVERSING or token in parse.conditions) and _reverses(parse, token):
+            scopes.reverse(token)
         elif word in _GOVERNING or (word == "to" and parse.words[token - 1] in ("have", "has", "had")):
             scopes.govern(token)
-        elif word in _RANKING or tags[token] in _COMPARED:
-            if word != "last" or not _is_date(parse, token):
-                # "The second goal" picks one out; "the tallest" and "every" say something of all the others.
-                picks_out = (word in lexicon.RANKS and word not in ("first", "twice")) or tags[token] in (
-                    "JJR",
-                    "RBR",
-                )
-                scopes.rank(
-                    token, WARY if picks_out and not parse.has(parse.heads[token], ("cop",)) else FROZEN
-                )
-        elif tags[token] == "CD" and not _is_date(parse, token) and functions[token] != "appos":
-            scopes.rank(token, WARY)
+        elif word in _RANKING or tags[token] in _MEASURING:
+            is_number = word == "last" or tags[token] == "CD"
+            if not (is_number and (_is_date(parse, token) or functions[token] == "appos")):
+                scopes.rank(token, _ranking_level(parse, token))
         elif word in ("could", "might"):
             scopes.mark(parse.clause_of(token), WARY)
         if functions[token] in SUBJECTS:

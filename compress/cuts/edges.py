@@ -1,0 +1,57 @@
+"""Checks on the words at a cut's two edges, which hold even where the parse is wrong."""
+
+from .cut import Cut
+from .parse import Parse
+
+_MARKS = frozenset('()[]"“”')
+_NEEDS_MORE = frozenset(("DT", "IN", "CC", "TO", "WDT", "WP", "PRP$", "MD", "POS"))
+_PRO_FORMS = frozenset(("one", "ones", "something", "someone", "is", "are", "was", "were", "be", "been"))
+_UNIT_OPENERS = frozenset(("per", "a", "an", "or", "and", "to", "of", "out", "each", "at"))
+
+
+def _breaks_punctuation(parse: Parse, start: int, end: int) -> bool:
+    if any(parse.partner[token] < 0 and parse.words[token] in _MARKS for token in range(start, end)):
+        return True
+    # In `"the Rock," which stood there.` the comma cannot follow the clause out.
+    if start > 1 and parse.separates[start - 2] and 0 <= parse.partner[start - 1] < start - 1:
+        return True
+    # Nor can a cut take the sentence's own stop, inside a quotation or in "U.S."
+    if parse.partner[end - 1] >= 0 and parse.is_punctuation[end - 2] and parse.partner[end - 2] < 0:
+        return True
+    return parse.words[end - 1][-1] == "." and end == parse.sentence_bounds[parse.sentence_of[start] + 1]
+
+
+def _splits_number_or_name(parse: Parse, start: int, end: int) -> bool:
+    tags = parse.tags
+    if end < parse.size and tags[end] in ("CD", "$") and tags[end - 1][:2] in ("RB", "JJ", "IN"):
+        return True
+    if (
+        start
+        and tags[start - 1] == "CD"
+        and (tags[start][:2] in ("NN", "RB") or parse.words[start] in _UNIT_OPENERS)
+    ):
+        return True
+    gaps = (gap for gap in (start, end) if 0 < gap < parse.size and parse.entities[gap] != "time")
+    return any(
+        tags[gap - 1][:3] == tags[gap][:3] == "NNP" for gap in gaps if parse.entities[gap - 1] != "time"
+    )
+
+
+def _strands(parse: Parse, cut: Cut) -> bool:
+    start, end, _, top = cut
+    ends_phrase = end == parse.size or bool(parse.is_punctuation[end])
+    if parse.heads[top] > top:
+        # What an adjective leaves behind must be its noun, and not the next verb.
+        return parse.functions[top] == "amod" and (
+            parse.tags[end][:2] not in ("NN", "JJ", ",") or parse.partner[start] >= 0
+        )
+    if parse.separates[start - 1]:
+        # A phrase that one comma opens runs to the next; otherwise the parse has cut it short.
+        return not ends_phrase and parse.functions[top] != "conj" and parse.functions[end] != "cc"
+    return ends_phrase and (parse.tags[start - 1] in _NEEDS_MORE or parse.words[start - 1] in _PRO_FORMS)
+
+
+def has_clean_edges(parse: Parse, cut: Cut) -> bool:
+    if _breaks_punctuation(parse, cut.start, cut.end) or _splits_number_or_name(parse, cut.start, cut.end):
+        return False
+    return cut.top < 0 or not _strands(parse, cut)
