@@ -9,7 +9,7 @@ from celery import Celery, bootsteps, signals
 from celery.concurrency import get_implementation
 from celery.exceptions import Terminated, WorkerLostError
 from celery.worker.request import Request
-from kombu import Queue
+from kombu.entity import Queue
 from kombu.transport import TRANSPORT_ALIASES
 
 from dropleaf.compress.errors import DropleafError
@@ -107,7 +107,7 @@ def _create_app() -> Any:
     app.conf.update(
         accept_content=["json"],
         task_serializer="json",
-        task_queues=[Queue(stage.value, routing_key=stage.value) for stage in Stage],
+        task_queues=[Queue(stage.value, routing_key=stage.value) for stage in Stage],  # type: ignore[no-untyped-call]
         task_default_queue=Stage.DISCOURSE.value,
         task_ignore_result=True,
         # A process takes a message only when it is free, so none waits behind a long job.

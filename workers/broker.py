@@ -26,12 +26,14 @@ def describe_broker(url: str) -> str:
 
 
 def check_broker(url: str) -> None:
-    from kombu import Connection
+    from kombu.connection import Connection
 
     name = describe_broker(url)
     options = {"socket_connect_timeout": CONNECT_SECONDS, "socket_timeout": CONNECT_SECONDS}
     try:
-        with Connection(url, connect_timeout=CONNECT_SECONDS, transport_options=options) as connection:
+        with Connection(  # type: ignore[no-untyped-call]
+            url, connect_timeout=CONNECT_SECONDS, transport_options=options
+        ) as connection:
             connection.ensure_connection(max_retries=0, reraise_as_library_errors=False)
     except Exception as error:  # each transport has errors of its own
         raise DropleafError(f"cannot reach the broker {name}: {error}") from None

@@ -54,7 +54,7 @@ def register_model(connection: Connection, name: str, version: str, location: st
     if row is None:
         values = {"name": name, "version": version, "location": location, "token": secrets.token_hex(4)}
         row = connection.execute(insert(models).values(values).returning(models)).one()
-    return Model(*row)
+    return Model(**row._asdict())
 
 
 def list_models(connection: Connection) -> dict[int, Model]:

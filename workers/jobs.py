@@ -1,7 +1,7 @@
 """Claims a message's jobs, and commits what came of them. Work may repeat; results commit once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection, bindparam, delete, exists, insert, literal, select, update
 
@@ -101,7 +101,8 @@ def claim(connection: Connection, message: Message, holder: str, lease: int) -> 
     if not (ids := connection.scalars(_CLAIM, values).all()):
         return []
     if message.route.stage is Stage.SYNTAX:
-        return [Job(*row[:-1], parses=[row.data]) for row in connection.execute(_WITH_PART, {"ids": ids})]
+        parts = connection.execute(_WITH_PART, {"ids": ids})
+        return [replace(Job(*row[:-1]), parses=[row.data]) for row in parts]
     claimed = {row.document_id: Job(*row) for row in connection.execute(_WITH_SOURCE, {"ids": ids})}
     if message.route.stage is Stage.DECODE:
         for document_id, _, data in sorted(connection.execute(_PARSES, {"ids": list(claimed)})):

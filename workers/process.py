@@ -40,11 +40,12 @@ def has_exited(worker: str) -> bool:
 
 def process_status(pid: int) -> str:
     try:
-        return psutil.Process(pid).status()
+        status: str = psutil.Process(pid).status()
     except psutil.NoSuchProcess:
-        return psutil.STATUS_DEAD
+        status = psutil.STATUS_DEAD
     except psutil.AccessDenied:
-        return psutil.STATUS_RUNNING
+        status = psutil.STATUS_RUNNING
+    return status
 
 
 @cache

@@ -4,6 +4,9 @@ A job's row is its message: there is nothing to publish, and nothing to restore 
 It joins Celery's event loop, because the pool that blocking transports get can hang when a process is killed.
 """
 
+# Most of kombu has no annotations.
+# mypy: allow-untyped-calls
+
 import os
 from contextlib import suppress
 from queue import Empty
@@ -28,7 +31,7 @@ def is_stopping() -> bool:
     return state.should_stop is not None or state.should_terminate is not None
 
 
-class Channel(virtual.Channel):  # type: ignore[misc]
+class Channel(virtual.Channel):
     do_restore = False
 
     def _put(self, queue: str, message: object, **_: object) -> None:
@@ -64,7 +67,7 @@ class Channel(virtual.Channel):  # type: ignore[misc]
         return envelope
 
 
-class Transport(virtual.Transport):  # type: ignore[misc]
+class Transport(virtual.Transport):
     Channel = Channel
     driver_type = driver_name = SCHEME
     implements = virtual.Transport.implements.extend(asynchronous=True, exchange_type=frozenset(["direct"]))
