@@ -18,6 +18,7 @@ from servers import PrivatePostgresql, PrivateRabbitmq, PrivateRedis, stored_byt
 from dropleaf.schema.database import Database
 
 SERVERS = {"postgresql": PrivatePostgresql, "redis": PrivateRedis, "rabbitmq": PrivateRabbitmq}
+LARGE_ARCHIVE = 800 * 10**6  # words
 IN_PROCESS = """
 import sys
 from dropleaf import Compressor
@@ -38,12 +39,18 @@ def peak_by_quarter(samples):
     return ", ".join(f"{max(map(max, quarter)):.0f}" for quarter in quarters)
 
 
+def count_words(texts):
+    return sum(len(text.split()) for text in texts)
+
+
 def speed(seconds, cpu_seconds, baseline, texts):
+    rate = count_words(texts) / cpu_seconds
     return {
         "Seconds": f"{seconds:.1f}",
         "CPU seconds, servers included": f"{cpu_seconds:.1f}",
         "CPU against in process": f"{cpu_seconds / baseline.cpu_seconds:.2f}",
-        "Words per CPU-second": f"{sum(len(text.split()) for text in texts) / cpu_seconds:,.0f}",
+        "Words per CPU-second": f"{rate:,.0f}",
+        "A million 800-word documents, core-hours": f"{LARGE_ARCHIVE / rate / 3600:.0f}",
     }
 
 
@@ -70,6 +77,7 @@ def through_queue(setup, archive, texts, baseline):
             "Worker's main process and pool, MB": f"{max(sum(sample[1:]) for sample in used.samples):.0f}",
             "Stored kB a document": f"{stored / len(texts) / 1000:.1f}",
             "Stored against source bytes": f"{stored / sum(len(text.encode()) for text in texts):.1f}",
+            "A million 800-word documents, GB": f"{stored * LARGE_ARCHIVE / count_words(texts) / 1e9:.0f}",
             "One length, median / 99th percentile, ms": time_one_length(database),
         }
     if postgresql:
@@ -92,7 +100,7 @@ def main():
     texts = read_texts(arguments.archive)
     if arguments.documents:
         texts = random.Random(0).sample(texts, arguments.documents)
-    print(f"{len(texts):,} documents, {sum(len(text.split()) for text in texts):,} words\n")
+    print(f"{len(texts):,} documents, {count_words(texts):,} words\n")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it
     with tempfile.TemporaryDirectory() as folder:
         archive, in_process = Path(folder) / "archive.jsonl", [sys.executable, "-P", "-c", IN_PROCESS]
