@@ -39,7 +39,7 @@ def _splits_number_or_name(parse: Parse, start: int, end: int) -> bool:
 
 def _strands(parse: Parse, cut: Cut) -> bool:
     start, end, _, top = cut
-    ends_phrase = end == parse.size or bool(parse.is_punctuation[end])
+    ends_phrase = end == parse.size or parse.is_punctuation[end]
     if parse.heads[top] > top:
         # What an adjective leaves behind must be its noun, and not the next verb.
         return parse.functions[top] == "amod" and (

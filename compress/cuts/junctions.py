@@ -32,7 +32,7 @@ def _owners(parse: Parse) -> Ints:
         parse.functions,
         parse.separates,
     )
-    beside_word = ~np.append(parse.is_punctuation, True)
+    beside_word = (~np.append(parse.punctuation, True)).tolist()
     for mark in np.flatnonzero(parse.analysis.marks.separates).tolist():
         if mark + 1 == parse.size or 0 <= parse.partner[mark + 1] < mark or mark == 0:
             continue

@@ -58,7 +58,7 @@ class Modifiers:
     """Each rule gives the cost of deleting a token's subtree, or None if it must stay."""
 
     def __init__(self, parse: Parse, levels: Ints, keep: Floats, association: Floats) -> None:
-        """`association` ties a preposition to the word that governs it, and any other word to the next."""
+        """`association` ties a preposition to the word that governs it, and an adjective to the next word."""
         self._parse = parse
         self._levels: list[int] = levels.tolist()
         self._keep: list[float] = keep.tolist()

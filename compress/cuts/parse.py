@@ -1,5 +1,6 @@
 """A document's dependency trees in plain lists, which rules read faster than arrays."""
 
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -64,13 +65,14 @@ class Parse:
         self.sentence_of: list[int] = owners(analysis.sentence_bounds).tolist()
         self.partner: list[int] = marks.partner.tolist()
         self.separates: list[bool] = [*marks.separates.tolist(), False]
-        self.is_punctuation: Flags = marks.separates | marks.stops | (marks.partner >= 0)
-        starts, ends = _extents(syntax.heads, ~self.is_punctuation)
+        self.punctuation: Flags = marks.separates | marks.stops | (marks.partner >= 0)
+        self.is_punctuation: list[bool] = self.punctuation.tolist()
+        starts, ends = _extents(syntax.heads, ~self.punctuation)
         _enclose(starts, ends, marks.partner, marks.separates | marks.stops)
         self.starts: list[int] = starts.tolist()
         self.ends: list[int] = ends.tolist()
         self.children: list[list[int]] = [[] for _ in range(self.size)]
-        for token in np.flatnonzero(~self.is_punctuation).tolist():
+        for token in np.flatnonzero(~self.punctuation).tolist():
             if self.heads[token] != token:
                 self.children[self.heads[token]].append(token)
         for root in self.roots:
@@ -134,8 +136,16 @@ class Parse:
             start += 1
         return start
 
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = defaultdict(list)
+        for token, word in enumerate(self.words):
+            places[word].append(token)
+        return places
+
     def where(self, words: frozenset[str]) -> list[int]:
-        return [token for token, word in enumerate(self.words) if word in words]
+        places = self._places
+        return sorted(token for word in words.intersection(places) for token in places[word])
 
     @cached_property
     def brackets(self) -> list[int]:

@@ -37,7 +37,7 @@ class Permitted:
 
 def _constituents(parse: Parse) -> tuple[Ints, Ints]:
     """Their starts and ends, less the punctuation at their edges."""
-    words = np.flatnonzero(~parse.is_punctuation)
+    words = np.flatnonzero(~parse.punctuation)
     starts, ends, _ = parse.analysis.syntax.brackets.T
     firsts, limits = np.searchsorted(words, starts), np.searchsorted(words, ends)
     filled = firsts < limits

@@ -9,15 +9,19 @@ from . import lexicon
 from .context import Reference
 from .parse import Parse
 
+_QUALIFIERS = lexicon.DENIALS.union(
+    lexicon.DENYING_VERBS,
+    lexicon.HEDGES,
+    lexicon.NEGATIONS,
+    lexicon.NEGATIVE_PREDICATES,
+    lexicon.REPORTING_VERBS,
+)
 _QUALIFYING_RELATIONS = ("attribution", "contingency")
 
 
 def _qualifiers(parse: Parse) -> Iterator[tuple[int, int]]:
     """Each denial, condition, hedge and attribution, with the head of the claim that it qualifies."""
-    words = (
-        lexicon.DENIALS | lexicon.DENYING_VERBS | lexicon.HEDGES | lexicon.NEGATIONS | lexicon.REPORTING_VERBS
-    )
-    for token in {*parse.where(words | lexicon.NEGATIVE_PREDICATES), *parse.conditions}:
+    for token in {*parse.where(_QUALIFIERS), *parse.conditions}:
         word, clause, is_verb = parse.words[token], parse.clause_of(token), parse.tags[token][:2] == "VB"
         above = parse.clause_of(parse.heads[clause])
         # "..., but failed" and "..., though perhaps not" take back what was said.

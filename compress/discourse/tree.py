@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,7 @@ from ..arrays import Flags, Ints, ints
 _MAX_CHILDREN = 12  # a longer list nests, since the forest grows with the square of this
 
 
-@dataclass(frozen=True)
-class DiscourseNode:
+class DiscourseNode(NamedTuple):
     parent: int  # -1 at the root
     start: int  # in EDUs
     end: int

@@ -13,7 +13,7 @@ from ..text.stems import content_stem
 from .bigram import Bigram
 
 DISCOURSE_FEATURES = 8  # the last columns of both tables
-_RELATIONS = ("elaboration", "context", "attribution")
+_RELATIONS = {"elaboration": 1, "context": 2, "attribution": 3}
 _FIRST_PERSON = frozenset(("i", "we", "you", "my", "our", "your", "me"))
 
 
@@ -33,48 +33,38 @@ class Vocabulary:
         return Vocabulary(stems, np.clip((surprise - 4) / 9, 0, 1) * (stems > 0), names)
 
 
-def _discourse_columns(analysis: Analysis, across_sentences: bool) -> Floats:
-    """For each EDU, its place among the satellites above the sentence, or among those within it."""
+def _discourse_columns(analysis: Analysis) -> Floats:
+    """Each EDU's place among the satellites within its sentence, at [0], and above it, at [1]."""
     opens = [*analysis.discourse.segments.opens_sentence.tolist(), True]
-    nodes = analysis.discourse_nodes
-    size = len(opens) - 1
-    columns = np.zeros((size, DISCOURSE_FEATURES))
-    paths: list[
-        tuple[int, int, int, float, str]
-    ] = []  # satellites, lists, depth, share led, nearest relation
-    for node in nodes:
-        satellites, lists, depth, led, relation = (
-            paths[node.parent] if node.parent >= 0 else (0, 0, 0, 1.0, "")
-        )
-        if (opens[node.start] and opens[node.end]) == across_sentences:
-            depth += 1
-            if not node.nucleus:
-                satellites, led, relation = satellites + 1, (node.end - node.start) / size, node.relation
-            elif node.relation != "span" and node.start > nodes[node.parent].start:
-                lists, led = lists + 1, (node.end - node.start) / size
-        paths.append((satellites, lists, depth, led, relation))
-        if node.end - node.start == 1:
-            columns[node.start] = (
-                satellites,
-                lists,
-                depth,
-                led * size - 1,
-                led,
-                *map(relation.startswith, _RELATIONS),
-            )
-    columns[:, :4] = np.log1p(columns[:, :4].clip(0, 60))
-    return columns
+    nodes, size = analysis.discourse_nodes, len(opens) - 1
+    # Satellites and later list members on the path, its depth, and the nearest one's EDUs and relation.
+    top = (0, 0, 0, size, 0)
+    paths: list[list[tuple[int, int, int, int, int]]] = []
+    for parent, start, end, nucleus, relation in nodes:
+        both, across = list(paths[parent]) if parent >= 0 else [top, top], opens[start] and opens[end]
+        satellites, lists, depth, led, kind = both[across]
+        if not nucleus:
+            satellites, led, kind = satellites + 1, end - start, _RELATIONS.get(relation.partition("-")[0], 0)
+        elif relation != "span" and start > nodes[parent].start:
+            lists, led = lists + 1, end - start
+        both[across] = (satellites, lists, depth + 1, led, kind)
+        paths.append(both)
+    leaves = np.array([path for path, node in zip(paths, nodes, strict=True) if node.end - node.start == 1])
+    counts, led, kinds = leaves[..., :4] - [0, 0, 0, 1], leaves[..., 3:4] / size, leaves[..., 4:] == [1, 2, 3]
+    return np.concatenate([np.log1p(counts.clip(0, 60)), led, kinds], -1).swapaxes(0, 1)
 
 
 class Features:
     def __init__(self, parse: Parse, passages: Passages, vocabulary: Vocabulary) -> None:
         self._parse, self._analysis, self._vocabulary = parse, parse.analysis, vocabulary
         self._bounds = parse.analysis.sentence_bounds
+        self._discourse = _discourse_columns(parse.analysis)
+        self._is_word = parse.analysis.tokens.is_word.astype(np.float64)
         self.sentence_of = owners(self._bounds)
         self._kinds = np.array(passages.sentence_kinds)
 
     def _mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
-        weights = self._analysis.tokens.is_word.astype(np.float64) if weights is None else weights
+        weights = self._is_word if weights is None else weights
         means: Floats = np.add.reduceat(values * weights, self._bounds[:-1]) / (
             np.add.reduceat(weights, self._bounds[:-1]) + 0.5
         )
@@ -127,9 +117,9 @@ class Features:
         }
         signals["quoted"] = (parse.quoted > 5).astype(np.float64)
         for tags in (("NNP", "NNPS"), ("CD",), ("PRP", "PRP$"), ("VBD",)):
-            signals[tags[0]] = np.isin(self._analysis.labels["tag"], tags)[annotations.tags].astype(
-                np.float64
-            )
+            signals[tags[0]] = np.array([float(tag in tags) for tag in self._analysis.labels["tag"]])[
+                annotations.tags
+            ]
         return signals
 
     def words(self) -> Singles:
@@ -145,7 +135,7 @@ class Features:
             discourse.annotations.salience[:, 0],
             np.log1p(np.arange(len(rarity)) - self._bounds[self.sentence_of]),
         ]
-        within = _discourse_columns(self._analysis, False)[owners(discourse.segments.edu_bounds)]
+        within = self._discourse[0, owners(discourse.segments.edu_bounds)]
         return np.column_stack([*columns, within]).astype(np.float32)
 
     def sentences(self) -> Singles:
@@ -172,5 +162,5 @@ class Features:
             np.full(len(starts), np.log(min(max(size, 100), 1500) / 500)),
             np.append(central[1:], 0),
         ]
-        across = _discourse_columns(analysis, True)[analysis.discourse.segments.opens_sentence]
+        across = self._discourse[1, analysis.discourse.segments.opens_sentence]
         return np.column_stack([*columns, across]).astype(np.float32)

@@ -40,11 +40,12 @@ class Reading:
 
     @cached_property
     def permitted(self) -> Permitted:
-        syntax, position = self.analysis.syntax, np.arange(self.parse.size)
-        is_case = syntax.functions == self.analysis.labels["function"].index("case")
-        association = self.association(
-            np.where(is_case, syntax.heads[syntax.heads], position), ints(position + ~is_case)
-        )
+        syntax, functions = self.analysis.syntax, self.analysis.labels["function"]
+        cases = ints(np.flatnonzero(syntax.functions == functions.index("case")))
+        adjectives = ints(np.flatnonzero(syntax.functions == functions.index("amod")))
+        association = np.zeros(self.parse.size)
+        association[cases] = self.association(syntax.heads[syntax.heads[cases]], cases)
+        association[adjectives] = self.association(adjectives, adjectives + 1)
         return find_cuts(self.parse, self.keep, association)
 
     @cached_property

@@ -1,11 +1,14 @@
 """Which texts with references teach importance, and which tune the weights."""
 
+from itertools import islice
 from pathlib import Path
 
 from ..evaluation.examples import Example, read_examples, split_of
+from .corpora import records
 from .gum import GumDocument
 
 _ABSTRACTS = 400
+_HEADLINE_STEP = 5
 _TUNING_PAIRS = 300
 
 
@@ -26,7 +29,10 @@ def _news(corpus: Path, for_tuning: bool) -> list[Example]:
 def importance_sets(corpus: Path, gum: list[GumDocument]) -> list[tuple[list[Example], float]]:
     """Each with the weight of one of its documents."""
     abstracts = read_examples(corpus / "documents/scitldr_train.jsonl.gz")[:_ABSTRACTS]
-    return [(_news(corpus, False), 1.0), (abstracts, 0.4), (_genres(gum, False), 4.0)]
+    # Headlines show the plain news order, which CNN's feature openings often lack.
+    articles = islice(records(corpus, "documents/bbc"), None, None, _HEADLINE_STEP)
+    headlines = [Example(article["id"], article["text"], [article["title"]]) for article in articles]
+    return [(_news(corpus, False), 1.0), (headlines, 0.6), (abstracts, 0.4), (_genres(gum, False), 4.0)]
 
 
 def tuning_sets(corpus: Path, gum: list[GumDocument]) -> list[list[Example]]:
