@@ -32,7 +32,7 @@ _NEEDED = (
         f"sentence_pairs/{name}.jsonl.gz"
         for name in ("google_cased", "google_train_lower", "clarke_lapata_written")
     ),
-    *(f"documents/{name}.jsonl.gz" for name in ("cnn", "summeval", "scitldr_train")),
+    *(f"documents/{name}.jsonl.gz" for name in ("bbc", "cnn", "summeval", "scitldr_train")),
     "text",
 )
 _TEMPLATE_PAIRS = 3000
