@@ -22,6 +22,7 @@ from .sentences import sentence_cuts
 from .ties import find_ties
 
 _LEAST_CONFIDENCE = 0.45
+_SURE = 0.8
 _DOUBT_COST = 2.0
 _QUOTED_COST = 1.5 * WARY
 _QUOTED_TERM = 10  # a quotation this short is a title or a term
@@ -45,7 +46,7 @@ def _constituents(parse: Parse) -> tuple[Ints, Ints]:
 
 
 class _Vetting:
-    def __init__(self, parse: Parse, references: list[Reference]) -> None:
+    def __init__(self, parse: Parse, references: list[Reference], keep: Floats) -> None:
         syntax = parse.analysis.syntax
         self._parse = parse
         self._firsts, self._lasts = (ties.tolist() for ties in find_ties(parse, references))
@@ -57,12 +58,20 @@ class _Vetting:
         np.maximum.at(latest, starts, ends)
         self._earliest, self._latest = earliest.tolist(), latest.tolist()
         self._confidence = (syntax.subtree_confidence * np.sqrt(syntax.function_confidence)).tolist()
+        self._keep = keep
         self._quoted = parse.quoted.tolist()
 
     def is_whole(self, cut: Cut) -> bool:
         """Whether it takes everything that is tied to what it takes."""
         start, end = cut.start, cut.end
         return start < end and min(self._firsts[start:end]) >= start and max(self._lasts[start:end]) < end
+
+    def _ends_headline(self, start: int, end: int) -> bool:
+        """Whether the keep model, which reads no parse, is sure that a headline could stop just here."""
+        parse = self._parse
+        closes = end < parse.size and parse.analysis.marks.stops[end]
+        last_kept = start - 1 - parse.separates[start - 1]
+        return bool(closes and self._keep[last_kept] > _SURE and self._keep[start:end].max() < 0.5)
 
     def priced(self, cut: Cut) -> Cut | None:
         """For a cut within a sentence."""
@@ -78,7 +87,9 @@ class _Vetting:
             # Where both parsers see one phrase, doubt about its inner structure matters less.
             confidence = self._confidence[top] ** (0.5 if (start, end) in self._constituents else 1)
             if crosses or confidence < _LEAST_CONFIDENCE:
-                return None
+                if not self._ends_headline(start, end):
+                    return None
+                confidence = _LEAST_CONFIDENCE
             cost -= _DOUBT_COST * log(min(confidence, 1))
         return Cut(start, end, cost + _QUOTED_COST * bool(self._quoted[start] and top >= 0), top)
 
@@ -99,7 +110,7 @@ def find_cuts(parse: Parse, keep: tuple[Floats, Floats], association: Floats) ->
     ruled = {cut.top for cut in proposed}
     proposed += [cut for cut in LearnedCuts(parse, levels, keep, association).cuts() if cut.top not in ruled]
 
-    vetting = _Vetting(parse, references)
+    vetting = _Vetting(parse, references, keep[0])
     is_clutter = np.zeros(parse.size, np.bool_)
     for cut in clutter:
         is_clutter[cut.start : cut.end] = True

@@ -2,8 +2,8 @@
 
     python tests/benchmarks/sample_sentences.py SEED COUNT FILE...
 
-Each FILE is one genre, and is drawn from alike. Documents are compressed to 15%, 33% or 60%. Only sentences with a
-cut inside are printed; the share of those among all output sentences goes to standard error.
+Each FILE is one genre, and is drawn from alike. Documents are compressed to 15%, 33% or 60%. Only sentences
+with a cut inside are printed; the share of those among all output sentences goes to standard error.
 """
 
 import gzip

@@ -15,7 +15,10 @@ def case(number):
 def test_12_one_sentence_is_cut_inside(outputs):
     texts = outputs(case(12))
     assert min(len(text.split()) for text in texts) <= 6
-    pattern = r"The (old )?footbridge(, which was built( by volunteers)?,)? will close( on Sunday)?( for repairs)?\."
+    pattern = (
+        r"The (old )?footbridge(, which was built( by volunteers)?,)? "
+        r"will close( on Sunday)?( for repairs)?\."
+    )
     assert all(re.fullmatch(pattern, text) for text in texts)
     assert compress_text(case(12)).words < 12
 

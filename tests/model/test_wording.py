@@ -121,8 +121,9 @@ def test_a_byline_is_not_content(outputs):
 @pytest.mark.parametrize(("query", "word"), [("bakery", "bakery"), ("doctors and nurses", "hospital")])
 def test_focus_brings_in_what_bears_on_it(query, word):
     source = (
-        "A storm closed the harbour on Monday and sank two fishing boats. The harbour board promised to raise "
-        "the boats within a week. A bakery on Mill Lane lost its roof. The hospital treated nine patients."
+        "A storm closed the harbour on Monday and sank two fishing boats. The harbour board promised to "
+        "raise the boats within a week. A bakery on Mill Lane lost its roof. The hospital treated nine "
+        "patients."
     )
     assert word not in compress_text(source, max_words=12).text
     assert word in compress_text(source, max_words=12, focus=query).text
