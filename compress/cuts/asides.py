@@ -42,14 +42,23 @@ def brackets(parse: Parse) -> Iterator[Cut]:
 def roles(parse: Parse) -> Iterator[Cut]:
     """As in "the club's striker Ana Reis". A title in capitals belongs to the name."""
     for token, function in enumerate(parse.functions):
-        role = token if function == "nmod:desc" else parse.heads[token] if function == "appos" else None
-        if role is None or not parse.forms[role].islower() or (name := parse.name_after(role)) is None:
+        if function not in ("nmod:desc", "compound", "appos"):
             continue
-        top = name if function == "nmod:desc" else role
+        role = parse.heads[token] if function == "appos" else token
+        is_common = parse.forms[role].islower() or (
+            parse.tags[role] == "NN" and role == parse.opening(parse.sentence_of[role])
+        )
+        if not is_common or (name := parse.name_after(role)) is None:
+            continue
+        top = role if function == "appos" else name
+        # In "Harbour and Docks editor Ana Reis" the parser may have parted the role itself.
+        if parse.functions[top] == "conj" and parse.entities[parse.heads[top]] != "person":
+            continue
         start = parse.starts[top]
         while parse.functions[start] in ("case", "cc", "fixed"):
             start += 1
-        is_full = parse.has(name, ("flat", "compound")) or parse.entities[name] == "organization"
+        is_firm = parse.entities[name] == "organization" or parse.words[role] in lexicon.KINDS_OF_FIRM
+        is_full = is_firm or parse.has(name, ("flat", "compound"))
         plain = all(
             parse.functions[child] not in ("conj", "cop", "nsubj", "advmod", "nummod")
             for child in parse.children[top]

@@ -25,7 +25,8 @@ def _clause_cuts(parse: Parse, levels: Ints, first: int, others: list[int], join
     last = others[-1]
     independent = all(map(parse.is_independent, (first, *others)))
     main = parse.functions[first] == "root"
-    safe = (independent and main) or max(levels[last], levels[others[0]]) < scope.STRICT
+    asserted = main or (parse.is_main_claim(first) and levels[first] < scope.STRICT)
+    safe = (independent and asserted) or max(levels[last], levels[others[0]]) < scope.STRICT
     if not safe or parse.functions[first] not in ("root", "ccomp") or not parse.is_independent(first):
         return
     if joiner in ("and", "so", ";") and (

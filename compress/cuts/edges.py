@@ -1,9 +1,10 @@
 """Checks on the words at a cut's two edges, which hold even where the parse is wrong."""
 
+from . import lexicon
 from .cut import Cut
 from .parse import Parse
 
-_MARKS = frozenset('()[]"“”')
+_MARKS = frozenset((*'()[]"“”', "``", "''"))
 _NEEDS_MORE = frozenset(("DT", "IN", "CC", "TO", "WDT", "WP", "PRP$", "MD", "POS"))
 _PRO_FORMS = frozenset(("one", "ones", "something", "someone", "is", "are", "was", "were", "be", "been"))
 _UNIT_OPENERS = frozenset(("per", "a", "an", "or", "and", "to", "of", "out", "each", "at"))
@@ -45,6 +46,10 @@ def _strands(parse: Parse, cut: Cut) -> bool:
         return parse.functions[top] == "amod" and (
             parse.tags[end][:2] not in ("NN", "JJ", ",") or parse.partner[start] >= 0
         )
+    if parse.words[start - 1] in lexicon.FOCUSING_ADVERBS:
+        return True
+    if start > 2 and parse.words[start - 3 : start] == [",", "this", "time"]:
+        return True
     if parse.separates[start - 1]:
         # A phrase that one comma opens runs to the next; otherwise the parse has cut it short.
         return not ends_phrase and parse.functions[top] != "conj" and parse.functions[end] != "cc"

@@ -83,12 +83,15 @@ class LearnedCuts:
         if level < scope.STRICT:
             return True
         start, function = parse.starts[token], parse.functions[token]
-        if function not in ("advcl", "obl") or parse.functions[parse.heads[token]] != "root":
+        head = parse.heads[token]
+        if function not in ("advcl", "obl") or not parse.is_main_claim(head):
+            return False
+        if parse.heads[head] != head and self._levels[head] >= scope.STRICT:
             return False
         if parse.words[start] in ("despite", "amid"):
             return True
         background = parse.separates[start - 1] and (function == "advcl" or self._is_circumstance(token))
-        eventive = parse.tense(parse.heads[token]) == "VBD"
+        eventive = parse.tense(head) == "VBD"
         return bool(
             level == scope.STRICT
             and eventive
@@ -189,6 +192,8 @@ class LearnedCuts:
             return False
         if parse.separates[parse.starts[token] - 1]:
             return True
+        if parse.tags[head] == "NNP" and parse.words[parse.starts[token]] in ("who", "which"):
+            return not parse.has(head, ("cop",))
         # "The claim that it fell" and "a plan to sell" are complements; "the men who fled" picks out its men.
         complement = parse.functions[token] == "acl" and parse.has(token, ("mark",))
         return (
@@ -227,7 +232,7 @@ class LearnedCuts:
             opening in ("as", "so")
             and not parse.is_independent(token)
             or opening == "to"
-            and parse.words[head][:2] == "us"
+            and parse.words[head] in lexicon.URGING_VERBS
         ):
             return False
         participle = (

@@ -166,6 +166,24 @@ BRIDGE_VERBS = _verbs("believe claim fear hope say suggest think") | _words("sai
 COLLECTIVES = _verbs("combine compare connect join link mix separate") | _words(
     "between among both either respectively together"
 )
+KINDS_OF_FIRM = _words(
+    "airline carmaker carrier company firm giant group insurer lender maker manufacturer operator retailer"
+)
+# Their infinitive is a complement, even where the parser takes it for a purpose.
+URGING_VERBS = _verbs(
+    """
+    advise allow ask beg cause challenge compel convince enable encourage expect force help instruct invite
+    lead order permit persuade press prompt push remind require sentence teach tell train urge use want warn
+    """
+) | _words("led taught told")
+# They point at the phrase that follows, and dangle without it.
+FOCUSING_ADVERBS = _words(
+    """
+    albeit chiefly directly especially even exclusively just largely mainly merely mostly notably only
+    particularly partly perhaps possibly precisely predominantly primarily principally probably purely
+    right shortly simply solely specifically
+    """
+)
 DAYS = _words("monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow")
 MONTHS = _words("january february march april may june july august september october november december")
 CIRCUMSTANCES = _words("after ahead amid because despite due during following thanks")

@@ -132,6 +132,8 @@ class Modifiers:
         parse, word = self._parse, self._parse.words[token]
         if token > head or parse.tags[head] not in ("NN", "NNS") or parse.words[head] in lexicon.LIGHT_NOUNS:
             return None
+        if word in ("old", "based") and parse.words[token - 1] == "-" and parse.tags[head] != "NNS":
+            return self._restrictive(token, PLAIN)  # "a 39-year-old driver", "the Leeds-based firm"
         if (
             parse.forms[token] != word
             or self._association[token] > _COLLOCATION
@@ -231,7 +233,8 @@ class Modifiers:
             return self._restrictive(token, PLAIN) if parse.tags[head].startswith("VB") else None
         if opening == "to" or parse.words[parse.starts[token] : parse.starts[token] + 2] == ["in", "order"]:
             has_object = parse.has(head, ("obj",)) and parse.words[head] not in lexicon.LIGHT_VERBS
-            return self._restrictive(token, WARY) if has_object and parse.words[head][:2] != "us" else None
+            is_purpose = has_object and parse.words[head] not in lexicon.URGING_VERBS
+            return self._restrictive(token, WARY) if is_purpose else None
         participle = (
             parse.starts[token] == token and parse.tags[token] in ("VBG", "VBN") and opening != "given"
         )

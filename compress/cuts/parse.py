@@ -60,6 +60,7 @@ class Parse:
         self.entities = analysis.names("entity", annotations.entities)
         self.functions = analysis.names("function", syntax.functions)
         self.heads: list[int] = syntax.heads.tolist()
+        self._part_names_from_roles()
         self.roots: list[int] = np.flatnonzero(syntax.heads == np.arange(self.size)).tolist()
         self.sentence_bounds: list[int] = analysis.sentence_bounds.tolist()
         self.sentence_of: list[int] = owners(analysis.sentence_bounds).tolist()
@@ -67,7 +68,7 @@ class Parse:
         self.separates: list[bool] = [*marks.separates.tolist(), False]
         self.punctuation: Flags = marks.separates | marks.stops | (marks.partner >= 0)
         self.is_punctuation: list[bool] = self.punctuation.tolist()
-        starts, ends = _extents(syntax.heads, ~self.punctuation)
+        starts, ends = _extents(ints(self.heads), ~self.punctuation)
         _enclose(starts, ends, marks.partner, marks.separates | marks.stops)
         self.starts: list[int] = starts.tolist()
         self.ends: list[int] = ends.tolist()
@@ -77,6 +78,18 @@ class Parse:
                 self.children[self.heads[token]].append(token)
         for root in self.roots:
             self.functions[root] = "root"
+
+    def _part_names_from_roles(self) -> None:
+        """The treebank often makes "striker Ana Reis" one flat name. The rules need the name apart."""
+        heads, functions, tags = self.heads, self.functions, self.tags
+        for token in [at for at, function in enumerate(functions) if function == "flat"]:
+            role = heads[token]
+            if tags[role] != "NN" or tags[role + 1 : role + 2] != ["NNP"] or not self.forms[role].islower():
+                continue
+            if token == role + 1:
+                functions[token], self.entities[token] = "appos", self.entities[role]
+            elif token > role and heads[role + 1] == role:
+                heads[token] = role + 1
 
     def child(self, token: int, functions: frozenset[str] | tuple[str, ...]) -> int | None:
         for child in self.children[token]:
@@ -114,6 +127,12 @@ class Parse:
     def is_independent(self, token: int) -> bool:
         return self.has(token, SUBJECTS) and self.finite_verb(token) is not None
 
+    def is_main_claim(self, token: int) -> bool:
+        """Whether it heads the sentence, or what the sentence says that someone said."""
+        above = self.heads[token]
+        is_said = self.words[above] in ("said", "says") and self.heads[above] == above
+        return above == token or (is_said and self.functions[token] == "ccomp")
+
     def clause_of(self, token: int) -> int:
         while not self.is_clause(token):
             token = self.heads[token]
@@ -127,7 +146,8 @@ class Parse:
         while self.functions[name] == "compound" and self.heads[name] == name + 1:
             name += 1
         below = self.heads[name] == role and self.functions[name] == "appos"
-        return name if below or (self.heads[role] == name and self.functions[role] == "nmod:desc") else None
+        describes = self.functions[role] == "nmod:desc" or self.words[role] in lexicon.KINDS_OF_FIRM
+        return name if below or (self.heads[role] == name and describes) else None
 
     def opening(self, sentence: int) -> int:
         """The sentence's first token past any opening marks."""

@@ -55,7 +55,10 @@ class _Scopes:
         end, limit = trigger + 1, parse.sentence_bounds[parse.sentence_of[trigger] + 1]
         while end < limit and not parse.separates[end]:
             end += 1
+        own = self.levels[clause]
         self.levels[trigger:end] = FROZEN
+        if parse.functions[clause] == "advcl" and parse.tense(parse.heads[clause]) == "VBD":
+            self.levels[clause] = own  # the background to an event can go whole, with the trigger
 
     def govern(self, trigger: int) -> None:
         """ "Refused to sell old boats" and "must report by noon" reverse only what follows."""

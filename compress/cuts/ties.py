@@ -33,6 +33,7 @@ def _qualifiers(parse: Parse) -> Iterator[tuple[int, int]]:
                 child > token and parse.functions[child] in ("ccomp", "xcomp")
                 for child in parse.children[token]
             )
+            is_verb &= parse.functions[token] != "amod"  # "an expected fall" reports nothing
             if is_verb and not reports_own and (word[:3] in ("cit", "quo") or not parse.has(token, ("obj",))):
                 yield token, above
         elif token in parse.conditions:
@@ -71,7 +72,9 @@ def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
                     if parse.heads[token] not in nucleus or parse.heads[token] == token
                 ]
                 if inner and (claims := [token for token in claims if not parse.is_punctuation[token]]):
-                    yield inner[0], claims[0]
+                    verbs = [token for token in inner if parse.words[token] in lexicon.REPORTING_VERBS]
+                    speaks = verbs and node.relation.startswith("attribution")
+                    yield verbs[0] if speaks else inner[0], claims[0]
 
 
 def find_ties(parse: Parse, references: list[Reference]) -> tuple[Ints, Ints]:
