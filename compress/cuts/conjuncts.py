@@ -44,6 +44,7 @@ def _clause_cuts(parse: Parse, levels: Ints, first: int, others: list[int], join
     alone = (
         parse.ends[last] == parse.ends[first] and parse.words[resumes % parse.size] not in lexicon.CONNECTIVES
     )
+    alone &= not parse.is_elliptical(last)
     if main and independent and alone and joiner in ("and", "but") and not framed and not fronted:
         yield Cut(start, resumes, WARY)
 

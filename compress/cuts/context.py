@@ -51,6 +51,13 @@ class Context:
             return tuple(filter(parse.is_clause, range(*parse.sentence_bounds[sentence : sentence + 2])))
         return ()
 
+    def before_where(self, token: int, labels: list[str], label: str) -> tuple[int, ...]:
+        """The tokens of the sentence before that bear a label."""
+        for sentence in self.earlier(token):
+            tokens = range(*self.parse.sentence_bounds[sentence : sentence + 2])
+            return tuple(at for at in tokens if labels[at] == label)
+        return ()
+
     def same_noun_before(self, noun: int) -> tuple[int, ...]:
         words = self.parse.words
         for sentence in self.earlier(noun):

@@ -7,6 +7,24 @@ from .parse import Parse
 _MARKS = frozenset((*'()[]"“”', "``", "''"))
 _NEEDS_MORE = frozenset(("DT", "IN", "CC", "TO", "WDT", "WP", "PRP$", "MD", "POS"))
 _PRO_FORMS = frozenset(("one", "ones", "something", "someone", "is", "are", "was", "were", "be", "been"))
+_MEASURES = frozenset(
+    ("second", "moment", "minute", "hour", "day", "week", "fortnight", "month", "year", "decade")
+    + (
+        "centurie",
+        "century",
+        "soon",
+        "long",
+        "mile",
+        "kilometre",
+        "kilometer",
+        "metre",
+        "meter",
+        "feet",
+        "yard",
+    )
+)
+_MEASURED = frozenset(("after", "ahead", "before", "behind", "following", "from", "into", "outside", "prior"))
+_OBJECT_SIZE = 10
 _UNIT_OPENERS = frozenset(("per", "a", "an", "or", "and", "to", "of", "out", "each", "at"))
 
 
@@ -46,7 +64,12 @@ def _strands(parse: Parse, cut: Cut) -> bool:
         return parse.functions[top] == "amod" and (
             parse.tags[end][:2] not in ("NN", "JJ", ",") or parse.partner[start] >= 0
         )
-    if parse.words[start - 1] in lexicon.FOCUSING_ADVERBS:
+    if parse.words[start - 1] in lexicon.FOCUSING_ADVERBS or parse.words[start - 1] in lexicon.PROVISOS:
+        return True
+    if parse.words[start - 1].removesuffix("s") in _MEASURES and parse.words[start] in _MEASURED:
+        return True  # "two days before the vote"
+    verbs = (at for at in range(start - 1, max(start - _OBJECT_SIZE, -1), -1) if parse.tags[at][:2] == "VB")
+    if parse.words[start] in lexicon.GOVERNED_PREPOSITIONS.get(parse.words[next(verbs, start)], ()):
         return True
     if start > 2 and parse.words[start - 3 : start] == [",", "this", "time"]:
         return True

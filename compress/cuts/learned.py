@@ -117,12 +117,7 @@ class LearnedCuts:
     def _preposition(self, token: int) -> str | None:
         parse = self._parse
         marker = parse.child(token, ("case",))
-        if (
-            marker is None
-            or marker > token
-            or parse.words[marker] in _BINDING
-            or parse.words[token] in lexicon.FRAMES
-        ):
+        if marker is None or marker > token or parse.words[marker] in _BINDING or limits_claim(parse, token):
             return None
         if parse.words[marker] in ("by", "before") and (
             parse.entities[token] in ("time", "abstract", "none") or parse.has(token, ("nummod",))

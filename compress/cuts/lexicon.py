@@ -34,7 +34,7 @@ NEGATIVE_PREDICATES = _verbs(
 ) | _words(
     """
     forbade forbidden forgot withheld unable unlikely impossible illegal unlawful unsafe dangerous unwilling
-    reluctant difficult hard unclear unknown unaware rare too enough failure refusal
+    reluctant difficult hard unclear unknown unaware rare too enough failure refusal mistake myth naive
     """
 )
 DENYING_VERBS = _verbs(
@@ -141,8 +141,8 @@ ALTERING_ADJECTIVES = _words(
 # Nouns that say little without their modifiers.
 LIGHT_NOUNS = _words(
     """
-    age amount area aspect basis case chance condition day deal degree direction effect end event extent
-    fact factor fashion form future group hand history idea impact issue job kind level life line lot
+    age amount area aspect attempt basis case chance condition day deal degree direction effect end event
+    extent fact factor fashion form future group hand history idea impact issue job kind level life line lot
     majority man manner matter member moment month name nature number one ones order part people percentage
     period person piece place point position proportion quality quantity range rate reason region result
     role scale sense series set share side situation size sort source stage state step stuff style term
@@ -188,12 +188,41 @@ DAYS = _words("monday tuesday wednesday thursday friday saturday sunday today to
 MONTHS = _words("january february march april may june july august september october november december")
 CIRCUMSTANCES = _words("after ahead amid because despite due during following thanks")
 PARTITIVES = _words("certain extreme few isolated many most parts rare several some times worst")
+# A phrase headed by one of these says in what sense, or in what world, a claim holds.
 FRAMES = _words(
     """
-    absence account case dream dreams event eyes fiction film game general mind movie myth novel opinion
-    paper part practice principle return scenario sense story terms theory version view way words
+    absence accident account average case cases defence defense dream dreams error event experiment
+    experiments eyes fiction film forecast game general jest lab laboratory mind mistake model models movie
+    myth novel opinion paper part poll polls practice principle projection rehearsal return sample scenario
+    sense simulation simulations story studies study subgroup subset survey terms test testing tests theory
+    trial trials version view vitro way words
     """
 )
+ACCOUNTS = _words(
+    """
+    accusation accusations affidavit allegation allegations claim claims complaint dream falsehoods fantasy
+    hypothesis indictment lawsuit legend lies misconception misconceptions myth myths plot rumor rumors rumour
+    rumours scenario theory
+    """
+)
+# They make an exception, or give the basis of a claim, in a phrase that looks like any aside.
+PROVISOS = _words(
+    """
+    adjusted adjusting apart aside controlling excepted excepting excluded exempt hear ignoring judge judging
+    measured permitting save suspended weighted
+    """
+)
+# Verbs that need a phrase with one of these prepositions, even beside an object.
+GOVERNED_PREPOSITIONS = {
+    form: _words(prepositions)
+    for verbs, prepositions in (
+        (_verbs("blame exchange mistake substitute swap") | {"mistook", "mistaken"}, "for on"),
+        (_verbs("associate compare confuse credit equate replace"), "with to for"),
+        (_verbs("attribute devote expose liken link owe restrict subject"), "to"),
+        (_verbs("bar deter discourage distinguish exempt prevent prohibit separate"), "from"),
+    )
+    for form in verbs
+}
 
 CONNECTIVES = _words(
     """
@@ -216,6 +245,7 @@ CONNECTIVE_PHRASES = frozenset(
 LEANING_OPENERS = _words(
     "afterward afterwards because elsewhere earlier later neither next nor or otherwise thereafter which yes"
 )
+LEANING_PLACES = _words("above behind below beneath inside nearby outside underneath")
 SELF_REFERENCES = _words(
     """
     afternoon article autumn book century chapter country document essay evening fall guide letter month

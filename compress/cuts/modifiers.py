@@ -17,6 +17,7 @@ _WHEN = frozenset(("on", "in", "at", "during", "over"))
 _WHERE = frozenset(("in", "at", "near", "outside", "across", "throughout"))
 _EXAMPLES = frozenset(("including", "such", "like"))
 _RELATIVES = frozenset(("which", "who", "whom", "whose", "where", "when"))
+_TEST_SUBJECTS = frozenset(("animals", "cells", "humans", "mice", "monkeys", "patients", "rats"))
 _COLLOCATION = 3.5  # pointwise mutual information above which two words are one term
 _UNLIKELY_KEPT = 0.45
 
@@ -43,7 +44,13 @@ def identifies(parse: Parse, token: int, noun: int) -> bool:
 
 
 def limits_claim(parse: Parse, token: int) -> bool:
-    """As "in some cases" and "in parts of the north" do."""
+    """As "in some cases", "in parts of the north", "in a simulation" and "in mice" do."""
+    is_group = parse.tags[token] == "NNS" and parse.entities[token] in ("animal", "person", "plant")
+    if parse.words[token] in lexicon.FRAMES or (
+        (is_group or parse.words[token] in _TEST_SUBJECTS)
+        and {"in", "among"} & set(parse.words_of(token, ("case",)))
+    ):
+        return True
     return not lexicon.PARTITIVES.isdisjoint([parse.words[token], *parse.words_of(token, ("det", "amod"))])
 
 
@@ -191,7 +198,8 @@ class Modifiers:
 
     def _interjection(self, token: int, head: int) -> float | None:
         parse, word = self._parse, self._parse.words[token]
-        apart = self._is_enclosed(token) or token == parse.opening(parse.sentence_of[token])
+        opens = token == parse.opening(parse.sentence_of[token])
+        apart = self._is_enclosed(token) or (opens and (parse.separates[token + 1] or word != "like"))
         return FREE if word in lexicon.INTERJECTIONS and (apart or word in ("er", "uh", "um")) else None
 
     def _relative_clause(self, token: int, head: int) -> float | None:
@@ -266,11 +274,7 @@ class Modifiers:
     def _oblique(self, token: int, head: int) -> float | None:
         parse = self._parse
         marker = parse.child(token, ("case",))
-        if (
-            marker is None
-            or parse.words[token] in lexicon.FRAMES
-            or parse.tags[token][:2] in ("JJ", "RB", "WD", "WP")
-        ):
+        if marker is None or parse.tags[token][:2] in ("JJ", "RB", "WD", "WP"):
             return None
         preposition, entity = parse.words[marker], parse.entities[token]
         if limits_claim(parse, token):

@@ -16,6 +16,7 @@ CLAUSES = frozenset(
 )
 AUXILIARIES = frozenset(("aux", "aux:pass", "cop"))
 FINITE = frozenset(("VBD", "VBP", "VBZ", "MD"))
+_AUXILIARY_FORMS = frozenset(("did", "does", "do", "was", "were", "is", "are", "has", "have", "had"))
 
 
 @kernel
@@ -126,6 +127,11 @@ class Parse:
 
     def is_independent(self, token: int) -> bool:
         return self.has(token, SUBJECTS) and self.finite_verb(token) is not None
+
+    def is_elliptical(self, token: int) -> bool:
+        """Whether a clause leaves its verb to the one before, as "the second did not" does."""
+        bare = self.words[token] in _AUXILIARY_FORMS and self.ends[token] - token < 4
+        return bare or self.tags[token] == "MD"
 
     def is_main_claim(self, token: int) -> bool:
         """Whether it heads the sentence, or what the sentence says that someone said."""

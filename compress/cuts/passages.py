@@ -1,4 +1,4 @@
-"""Passages: the sentences that are searched as one, because marks or a list marker span them."""
+"""Passages: the sentences that are searched as one, because marks, a list marker or a denial span them."""
 
 import re
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Ints, ints
 from ..document import BlockKind
 from .parse import Parse
+from .retractions import retractions
 
 _MAX_TOKENS = 1200
 _CREDIT = re.compile(
@@ -80,6 +81,11 @@ def find_passages(parse: Parse) -> Passages:
     joined = (
         enclosed | analysis.discourse.segments.continues | (marked & (starts > block_bounds[block_of]))
     ).tolist()
+    for cue in retractions(parse):
+        sentence = parse.sentence_of[cue]
+        joined[sentence] |= all(
+            blocks[at].kind is BlockKind.PARAGRAPH for at in block_of[sentence - 1 : sentence + 1]
+        )
     firsts: list[int] = []
     for sentence, start in enumerate(parse.sentence_bounds[:-1]):
         too_long = (

@@ -36,7 +36,10 @@ class Pronouns:
         plural, entity = parse.tags[mention][-1] == "S", parse.entities[mention]
         if kind == "they":
             return entity != "time" and (plural or entity == "organization" or parse.has(mention, ("conj",)))
-        return not plural and (entity not in ("person", "time") if kind == "it" else entity == "person")
+        if kind == "it":
+            return not plural and entity not in ("person", "time")
+        may_be_person = entity not in ("organization", "place", "time") and parse.tags[mention] == "NNP"
+        return not plural and (entity == "person" or (may_be_person and parse.functions[mention] in SUBJECTS))
 
     def _choose(self, mentions: list[int]) -> tuple[int, ...]:
         """A like pronoun passes on its own antecedent, unless a noun beside it competes."""

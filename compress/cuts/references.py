@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from . import lexicon
 from .context import PRONOUNS, Context, Reference
 from .cut import Cut
+from .frames import framed_sentences
 from .parse import SUBJECTS, Parse
 from .passages import Passages
 from .pronouns import Pronouns
+from .retractions import retractions
 
 _NAME_COST, _NOUN_COST = 2.5, 1.5
 _DEMONSTRATIVES = frozenset(("this", "that", "these", "those", "such"))
-_SHIFTS = frozenset(("later", "earlier", "afterwards", "following", "next", "previous", "then"))
+_SHIFTS = frozenset(("later", "earlier", "afterwards", "following", "next", "previous"))
 # With the cost of keeping each without the sentence before.
 _CONTRASTS: dict[str, float | None] = {
     **dict.fromkeys(("another", "others", "latter", "same", "both", "neither", "else")),
@@ -19,9 +21,13 @@ _CONTRASTS: dict[str, float | None] = {
 }
 _ADVERBS: dict[str, float | None] = {
     **dict.fromkeys(("however", "therefore", "instead", "otherwise", "nevertheless", "thus")),
+    **dict.fromkeys(("then", "though")),
     **dict.fromkeys(("also", "too", "there", "again"), _NOUN_COST),
 }
-_AUXILIARY_FORMS = frozenset(("did", "does", "do", "was", "were", "is", "are", "has", "have", "had"))
+_REMAINDERS = frozenset(("former", "latter", "opposite", "remainder", "rest", "reverse"))
+_SURE_CONNECTIVES = lexicon.CONNECTIVES - {"besides", "further", "however", "rather", "so", "still", "though"}
+_PRO_FORMS = frozenset(("another", "different", "more", "one", "ones", "other", "so", "why"))
+_PAIRS = frozenset(("both", "former", "latter", "neither"))
 
 
 def _is_early(parse: Parse, token: int) -> bool:
@@ -41,7 +47,8 @@ def _demonstratives(context: Context) -> Iterator[Reference]:
         if parse.words[token] == "this" and parse.words[noun] in lexicon.SELF_REFERENCES:
             continue
         if _is_early(parse, token) or context.refers_back[noun] > 0:
-            yield Reference(token, context.same_noun_before(noun) or context.clauses_before(token))
+            dates = context.before_where(token, parse.entities, "time") * (parse.entities[noun] == "time")
+            yield Reference(token, context.same_noun_before(noun) or context.clauses_before(token) + dates)
 
 
 def _relative_words(context: Context) -> Iterator[Reference]:
@@ -62,14 +69,39 @@ def _relative_words(context: Context) -> Iterator[Reference]:
                 and not parse.children[token]
             )
         if points:
-            yield Reference(
-                token, context.main_clauses_before(token), _CONTRASTS.get(word, _ADVERBS.get(word))
+            antecedents = context.main_clauses_before(token)
+            if word in _PAIRS:
+                antecedents += context.before_where(token, parse.functions, "conj")
+            yield Reference(token, antecedents, _CONTRASTS.get(word, _ADVERBS.get(word)))
+
+
+def _bare_words(context: Context) -> Iterator[Reference]:
+    """Words that leave their noun or their clause unsaid: "the rest", "take another", "asked why"."""
+    parse = context.parse
+    for token in parse.where(_REMAINDERS | _PRO_FORMS):
+        word, head = parse.words[token], parse.heads[token]
+        closes = token + 1 == parse.size or parse.is_punctuation[token + 1]
+        if word == "so":
+            bare = parse.words[token - 1] in ("do", "does", "did", "done", "doing") and _is_early(
+                parse, token
             )
+        elif word in ("why", "different"):
+            bare = closes and parse.roots[parse.sentence_of[token]] in (token, head)
+        else:
+            determined = "the" in parse.words_of(token, ("det",)) or word in ("another", "more")
+            is_argument = parse.functions[token] in SUBJECTS or parse.functions[token] == "obj"
+            described = parse.has(token, ("nmod", "acl", "acl:relcl", "advcl", "obl", "fixed"))
+            bare = (
+                determined and is_argument and not described and head == parse.roots[parse.sentence_of[token]]
+            )
+        if bare:
+            pair = context.before_where(token, parse.functions, "conj") if word in _PAIRS else ()
+            yield Reference(token, context.main_clauses_before(token) + pair)
 
 
 def _continues(parse: Parse, sentence: int) -> bool:
     """Whether a sentence is an answer, an elliptical clause or the rest of one that lacks its stop."""
-    start, end, root = parse.opening(sentence), parse.sentence_bounds[sentence + 1], parse.roots[sentence]
+    start, root = parse.opening(sentence), parse.roots[sentence]
     opener, following = parse.words[start], parse.tags[start + 1 : start + 2]
     if opener in lexicon.LEANING_OPENERS and root in (start, parse.heads[start]):
         return True
@@ -81,21 +113,30 @@ def _continues(parse: Parse, sentence: int) -> bool:
         and parse.tags[start] in ("IN", "TO")
     ):
         return True
-    elliptical = parse.tags[root] == "MD" or (parse.words[root] in _AUXILIARY_FORMS and end - root < 4)
-    return elliptical or "?" in parse.words[parse.sentence_bounds[sentence] - 2 : start]
+    if opener in ("if", "doing") and parse.words[start + 1 : start + 2] in (["so"], ["not"]):
+        return True
+    if opener in lexicon.LEANING_PLACES and following in (["VBZ"], ["VBD"], ["VBP"], [","]):
+        return True
+    return parse.is_elliptical(root) or "?" in parse.words[parse.sentence_bounds[sentence] - 2 : start]
 
 
 def _openings(context: Context) -> Iterator[Reference]:
     parse = context.parse
     for sentence, root in enumerate(parse.roots[1:], 1):
         subject = parse.child(root, SUBJECTS)
+        opener = parse.opening(sentence)
         if _continues(parse, sentence):
             yield Reference(root, context.main_clauses_before(root))
+        elif parse.words[opener] in _SURE_CONNECTIVES and not parse.children[opener]:
+            yield Reference(opener, context.main_clauses_before(root))  # also where it cannot be cut
+        elif parse.tags[root] == "JJR" and "than" not in parse.words[root : parse.ends[root]]:
+            yield Reference(root, context.main_clauses_before(root), 2 * _NAME_COST)
         elif subject is not None and parse.tags[subject] in ("CD", "DT", "JJ", "JJS"):
             # "Two were hurt" leaves its noun to the context.
             cases = [word for child in parse.children[subject] for word in parse.words_of(child, ("case",))]
             if "of" not in cases and not parse.has(subject, ("nmod:poss", "acl:relcl")):
-                yield Reference(subject, context.main_clauses_before(root), 2 * _NAME_COST)
+                cost = None if parse.tags[subject] == "CD" else 2 * _NAME_COST
+                yield Reference(subject, context.main_clauses_before(root), cost)
 
 
 def _is_plain_definite(context: Context, noun: int) -> bool:
@@ -143,7 +184,7 @@ def _quotations(context: Context, passages: Passages) -> Iterator[Reference]:
         opens = parse.words[start] in ('"', "“", "``", "'", "‘")
         outside = (token for token in range(start, end) if not parse.quoted[token])
         if opens and (parse.partner[start] < 0 or not any(parse.words[token].isalpha() for token in outside)):
-            yield Reference(root, speaker)
+            yield Reference(start, speaker)
         elif context.is_prose[parse.sentence_of[start]]:
             speaker = (root,)
 
@@ -151,8 +192,9 @@ def _quotations(context: Context, passages: Passages) -> Iterator[Reference]:
 def find_references(parse: Parse, passages: Passages, connectives: list[Cut]) -> list[Reference]:
     context = Context(parse, passages)
     found = [Reference(cut.start, context.main_clauses_before(cut.start)) for cut in connectives]
-    found += [*Pronouns(context).references(), *_quotations(context, passages)]
-    for find in (_demonstratives, _relative_words, _openings, _descriptions):
+    found += [*Pronouns(context).references(), *_quotations(context, passages), *framed_sentences(parse)]
+    found += [Reference(cue, context.main_clauses_before(cue)) for cue in retractions(parse)]
+    for find in (_demonstratives, _relative_words, _bare_words, _openings, _descriptions):
         found += find(context)
     return [
         Reference(token, tuple(parse.name_after(noun) or noun for noun in antecedents), cost)

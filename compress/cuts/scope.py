@@ -17,7 +17,7 @@ _SHARES = frozenset(("%", "percent", "cent", "third", "thirds", "quarter", "quar
 _REVERSING = lexicon.NEGATIONS | lexicon.MODALS | {"when", "where"}
 _MEASURING = frozenset(("CD", "JJS", "RBS", "JJR", "RBR"))
 _DEFINITE = frozenset(("the", "this", "that", "these", "those"))
-_GOVERNING = lexicon.OBLIGATIONS | lexicon.NEGATIVE_PREDICATES
+_GOVERNING = lexicon.OBLIGATIONS | lexicon.NEGATIVE_PREDICATES | lexicon.DENIALS
 _RANKING = lexicon.UNIVERSALS | lexicon.RANKS | {"without"}
 _TIME_NOUNS = (
     lexicon.DAYS
@@ -76,6 +76,8 @@ class _Scopes:
         phrase = trigger if parse.tags[trigger].startswith("NN") else parse.heads[trigger]
         self.mark(trigger, FROZEN)
         self.mark(phrase, level)
+        if level == FROZEN:
+            self._freeze_period(trigger)
         if parse.tags[phrase][:2] != "VB":
             self.levels[parse.starts[phrase] : phrase] = FROZEN
         while not parse.is_clause(token):
@@ -84,6 +86,32 @@ class _Scopes:
                 return
             token = parse.heads[token]
         self.mark(token, min(level, STRICT))
+
+    def _freeze_period(self, trigger: int) -> None:
+        """ "Its lowest level since 1974" needs its period, wherever the parser hung it."""
+        parse = self.parse
+        for token in range(trigger, parse.sentence_bounds[parse.sentence_of[trigger] + 1]):
+            word, head = parse.words[token], parse.heads[token]
+            is_span = parse.entities[head] == "time" and parse.words[head] not in _TIME_NOUNS | {"morning"}
+            if parse.separates[token]:
+                break
+            if head > token and (word == "since" or (word in ("in", "for") and is_span)):
+                self.levels[token : parse.ends[head]] = FROZEN
+
+    def suppose(self, modal: int) -> None:
+        """In "With more money, it could have won" any phrase may be the condition."""
+        parse, clause = self.parse, self.parse.clause_of(modal)
+        if parse.words[modal + 1 : modal + 2] in (["have"], ["'ve"]):
+            self.mark(clause, FROZEN)
+        elif parse.words[modal] != "would":
+            self.mark(clause, WARY)
+        for child in parse.children[clause]:
+            if (
+                child < modal
+                and parse.functions[child] in ("obl", "advcl")
+                and parse.entities[child] != "time"
+            ):
+                self.levels[parse.starts[child] : parse.ends[child]] = FROZEN
 
     def generalise(self, subject: int) -> None:
         """ "Untreated water spreads cholera" is about a kind, and so is a habit or a rule."""
@@ -142,8 +170,10 @@ def scope_levels(parse: Parse) -> Ints:
             is_number = word == "last" or tags[token] == "CD"
             if not (is_number and (_is_date(parse, token) or functions[token] == "appos")):
                 scopes.rank(token, _ranking_level(parse, token))
-        elif word in ("could", "might"):
-            scopes.mark(parse.clause_of(token), WARY)
+        elif word in ("could", "might", "would"):
+            scopes.suppose(token)
+        elif word == "those" and parse.words[token - 1] in ("than", "with", "to"):  # two groups are compared
+            scopes.mark(parse.roots[parse.sentence_of[token]], STRICT)
         if functions[token] in SUBJECTS:
             scopes.generalise(token)
     for sentence, root in enumerate(parse.roots):

@@ -7,7 +7,8 @@ import numpy as np
 from ..arrays import Ints, ints
 from . import lexicon
 from .context import Reference
-from .parse import Parse
+from .parse import AUXILIARIES, SUBJECTS, Parse
+from .retractions import retractions
 
 _QUALIFIERS = lexicon.DENIALS.union(
     lexicon.DENYING_VERBS,
@@ -16,6 +17,7 @@ _QUALIFIERS = lexicon.DENIALS.union(
     lexicon.NEGATIVE_PREDICATES,
     lexicon.REPORTING_VERBS,
 )
+_AMOUNTS = frozenset(("CD", "$"))
 _QUALIFYING_RELATIONS = ("attribution", "contingency")
 
 
@@ -45,6 +47,27 @@ def _qualifiers(parse: Parse) -> Iterator[tuple[int, int]]:
             yield token, above if retracts or elliptical else clause
         elif retracts:
             yield token, above
+
+
+def _provisos(parse: Parse) -> Iterator[tuple[int, int]]:
+    """Exceptions and bases, and openings such as "Taken with alcohol," that may be conditions."""
+    for token in parse.where(lexicon.PROVISOS | {"least"}):
+        word, before = parse.words[token], parse.words[token - 1]
+        if word == "least":
+            limits = before == "at" and _AMOUNTS.isdisjoint(parse.tags[token + 1 : token + 2])
+        else:
+            limits = before == "to" if word in ("hear", "judge") else parse.finite_verb(token) is None
+        if limits:
+            yield token, parse.clause_of(parse.heads[parse.clause_of(token)])
+    for root in parse.roots:
+        subject, verb = parse.child(root, SUBJECTS), parse.finite_verb(root)
+        if subject is None or verb is None or parse.tags[verb] == "VBD":
+            continue
+        is_name = parse.tags[subject] == "NNP" and parse.tags[verb] != "MD"
+        for child in parse.children[root]:
+            opens = child < subject and parse.functions[child] == "advcl" and parse.tags[child] == "VBN"
+            if opens and not is_name and not parse.has(child, ("mark", *AUXILIARIES)):
+                yield child, root
 
 
 def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
@@ -79,7 +102,8 @@ def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
 
 def find_ties(parse: Parse, references: list[Reference]) -> tuple[Ints, Ints]:
     """For each token, the first and last token that a cut which deletes it must also delete."""
-    pairs = [*_qualifiers(parse), *_satellites(parse)]
+    pairs = [*_qualifiers(parse), *_provisos(parse), *_satellites(parse)]
+    pairs += [(cue, parse.roots[parse.sentence_of[cue] - 1]) for cue in retractions(parse)]
     for reference in references:
         if (
             reference.cost is None
