@@ -110,7 +110,8 @@ MANNER_ADVERBS = _words(
     yesterday ago
     """
 )
-INTERJECTIONS = _words("ah anyway er hey hmm like mm oh ok okay so uh um well wow yeah")
+FILLERS = _words("er erm uh um")
+INTERJECTIONS = FILLERS | _words("ah anyway hey hmm like mm oh ok okay so well wow yeah")
 PLAIN_ADJECTIVES = _words(
     """
     amazing ancient awful beautiful big bitter bizarre bold brave brief bright brilliant brutal busy careful

@@ -200,7 +200,7 @@ class Modifiers:
         parse, word = self._parse, self._parse.words[token]
         opens = token == parse.opening(parse.sentence_of[token])
         apart = self._is_enclosed(token) or (opens and (parse.separates[token + 1] or word != "like"))
-        return FREE if word in lexicon.INTERJECTIONS and (apart or word in ("er", "uh", "um")) else None
+        return FREE if word in lexicon.INTERJECTIONS and (apart or word in lexicon.FILLERS) else None
 
     def _relative_clause(self, token: int, head: int) -> float | None:
         parse = self._parse

@@ -12,6 +12,7 @@ from .parse import Parse
 from .passages import Kind
 from .permitted import Permitted
 
+_HEADLINE_WORDS = 5  # a title this long says something by itself
 _MAX_DEPTH = 24  # the chart grows with a tree's depth times its size
 
 
@@ -25,7 +26,7 @@ class Needs:
 
 
 def _structure(parse: Parse, permitted: Permitted) -> tuple[dict[int, int], set[int]]:
-    """Items need their lead-in, and a heading needs the passage that opens its section."""
+    """A lead-in or question and what follows need each other; a heading needs its section's opening."""
     kinds, edges = permitted.passages.kinds, permitted.passages.bounds.tolist()
     parents: dict[int, int] = {}
     lead_ins = set()
@@ -41,14 +42,15 @@ def _structure(parse: Parse, permitted: Permitted) -> tuple[dict[int, int], set[
         else:
             lead_in = NONE
         if (
-            parse.words[edges[passage + 1] - 1] == ":"
+            parse.words[edges[passage + 1] - 1] in (":", "?")
             and kind is not Kind.HEADING
             and (kind is not Kind.ITEM or lead_in == NONE)
         ):
             lead_in = passage
     body = NONE
     for passage in reversed(range(len(kinds))):
-        if kinds[passage] is Kind.HEADING and body != NONE:
+        is_headline = passage == 0 and parse.analysis.tokens.is_word[: edges[1]].sum() >= _HEADLINE_WORDS
+        if kinds[passage] is Kind.HEADING and body != NONE and not is_headline:
             parents[passage] = body
         elif kinds[passage] not in (Kind.HEADING, Kind.FRAGMENT) or passage in lead_ins:
             body = passage
@@ -116,4 +118,4 @@ def find_needs(parse: Parse, permitted: Permitted) -> Needs:
                     unmet[reference.token] = True
         if whole and parent < passage:
             assured[passage] = assured[parent] | {parent}
-    return Needs(parents, watched & ~fixed, alone, unmet, lead_ins)
+    return Needs(parents, watched & ~fixed, alone, unmet, lead_ins & set(parents))

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .parse import Parse
 from .retractions import retractions
 
 _MAX_TOKENS = 1200
+_MAX_STACKED_HEADINGS = 4
 _CREDIT = re.compile(
     r"(?:photo\w*|image|picture|figure|fig\.|table|caption|credit|source|video|watch|read(?: more)?|related"
     r"|(?:last )?updated|published|posted|tags?)(?: [\d.]+)? (?::|\||\. |by |courtesy )"
@@ -68,6 +70,16 @@ def _kind(parse: Parse, block: BlockKind, sentences: range) -> Kind:
     )
 
 
+def _without_fact_boxes(kinds: list[Kind]) -> list[Kind]:
+    """A long run of lines with no clause is a fact box or a masthead, and only a title can head it."""
+    result: list[Kind] = []
+    for is_label, group in groupby(kinds, lambda kind: kind in (Kind.HEADING, Kind.FRAGMENT)):
+        run = list(group)
+        kept = int(not result) if is_label and len(run) > _MAX_STACKED_HEADINGS else len(run)
+        result += run[:kept] + [Kind.FRAGMENT] * (len(run) - kept)
+    return result
+
+
 def find_passages(parse: Parse) -> Passages:
     analysis = parse.analysis
     blocks, block_bounds = analysis.document.blocks, analysis.tokens.block_bounds
@@ -99,4 +111,4 @@ def find_passages(parse: Parse) -> Passages:
     kinds = [
         _kind(parse, blocks[block_of[a]].kind, range(a, b)) for a, b in zip(edges, edges[1:], strict=False)
     ]
-    return Passages(ints(analysis.sentence_bounds[edges]), edges, kinds)
+    return Passages(ints(analysis.sentence_bounds[edges]), edges, _without_fact_boxes(kinds))

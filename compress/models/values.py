@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Flags, Floats, ints, owners, sigmoid
+from ..cuts.lexicon import FILLERS
 from ..cuts.passages import Kind
 from ..options import Options
 from .focus import relevance
@@ -52,9 +53,10 @@ def _content_terms(reading: Reading, options: Options) -> tuple[Floats, Flags]:
         terms[:, FOCUS] = _FOCUS_WEIGHT * relevance(
             options.focus, words, vocabulary, bounds, bundle.embeddings
         )
-    # A word, however many tokens it has, is worth their mean; punctuation is worth nothing.
+    # A word, however many tokens it has, is worth their mean; punctuation and "um" are worth nothing.
     tokens = reading.analysis.tokens
     counted, word_of = tokens.is_word & ~reading.permitted.clutter, np.cumsum(tokens.spaced) - 1
+    counted[reading.parse.where(FILLERS)] = False
     terms *= (counted / np.maximum(np.bincount(word_of, counted)[word_of], 1))[:, None]
     return terms, repeats | features.repeats
 

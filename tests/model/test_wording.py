@@ -21,7 +21,7 @@ FILLER = " The harbour board met in the old customs house on Tuesday, after a lo
         ("The storm closed the port, stranding hundreds of passengers.", "The storm closed the port."),
         ("The judge said that the firm broke the law.", "The judge said the firm broke the law."),
         ("Energy giant Voltane cut its prices.", "Voltane cut its prices."),
-        ("Police stopped a 39-year-old driver.", "Police stopped a driver."),
+        ("Police questioned a 39-year-old driver.", "Police questioned a driver."),
         ("The club signed striker Ana Reis.", "The club signed Ana Reis."),
         ("OSLO (Reuters) - The ferry company cut its fares.", "The ferry company cut its fares."),
         ("Moths avoid bright lamps [3], [7]–[9].", "Moths avoid bright lamps."),
@@ -113,6 +113,7 @@ def test_what_a_claim_depends_on_stays_with_it(outputs, source, word, needed):
         ("Suppose the bank fails. Depositors lose everything.", "Depositors", "Suppose"),
         ("If the alarm sounds, stop work. Leave the building.", "Leave", "If the alarm"),
         ("According to the indictment, the scheme began in 2015. Patel forged bills.", "Patel", "indictment"),
+        ("Why did the mill close? Wool prices collapsed.", "Why", "collapsed"),
         ("The server is down. Just kidding.", "server", "kidding"),
         ("The clerk emptied the safe. His lawyer denies this.", "emptied", "denies"),
     ],
@@ -145,6 +146,19 @@ def test_budgets_are_well_used_and_most_lengths_exist():
 def test_a_byline_is_not_content(outputs):
     source = "Orchard Report\n\nBy Ana Reis\n\n4 March 2031\n\nA late frost killed the pear blossom." + FILLER
     assert not any("Reis" in text or "2031" in text for text in outputs(source) if len(text.split()) <= 22)
+
+
+def test_a_fact_box_is_not_content(outputs):
+    box = "Ana Reis\n\nBorn 1928 Porto\n\nResting place Lisbon\n\nAlma mater Coimbra\n\nOccupation Pilot\n\n"
+    source = box + "Ana Reis flew the first mail to the islands." + FILLER
+    assert not any("Coimbra" in text for text in outputs(source) if len(text.split()) <= 24)
+
+
+def test_a_long_interview_can_keep_any_question():
+    turns = [f"And did gate {number} hold? It held until noon." for number in range(40)]
+    for number in (11, 12, 13, 24, 39):
+        term = f"gate {number}"
+        assert term in compress_text("\n\n".join(turns), max_words=340, keep=[term]).text
 
 
 @pytest.mark.parametrize(("query", "word"), [("bakery", "bakery"), ("doctors and nurses", "hospital")])
