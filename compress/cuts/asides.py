@@ -1,5 +1,6 @@
 """Cuts that punctuation and position reveal: brackets, roles and opening connectives."""
 
+import re
 from collections.abc import Iterator
 
 from . import lexicon
@@ -13,6 +14,7 @@ _QUALIFYING = (
     | {"could", "might", "or", "but", "per", "least", "most", "max", "up"}
 )
 _CORE = SUBJECTS | {"root", "obj", "ccomp", "xcomp"}
+_LABEL = re.compile(r"\d{1,3}|[a-z]|[ivx]{2,4}")
 _ACRONYM_REACH = 1000
 
 
@@ -25,11 +27,13 @@ def brackets(parse: Parse) -> Iterator[Cut]:
         after_number = (
             parse.tags[opener - 1] == "CD" and "CD" not in parse.tags[opener:end] and len(inner) < 5
         )
+        # "(4)" and "(b)" are names or parts of a number; after a person, "(34)" is an age.
+        is_label = len(inner) == 3 and _LABEL.fullmatch(inner[1]) and parse.tags[opener - 1] != "NNP"
         # Square brackets supply words that the sentence needs.
         if (
             (inner[0] == "(" or inner[1] == "see")
             and not structural
-            and not after_number
+            and not (after_number or is_label)
             and _QUALIFYING.isdisjoint(inner)
         ):
             acronym = parse.forms[opener + 1].removesuffix("s")
@@ -57,6 +61,8 @@ def roles(parse: Parse) -> Iterator[Cut]:
         start = parse.starts[top]
         while parse.functions[start] in ("case", "cc", "fixed"):
             start += 1
+        if start > 1 and parse.words[start - 1] in ("and", ",") and parse.tags[start - 2] == "NN":
+            continue  # one of several roles
         is_firm = parse.entities[name] == "organization" or parse.words[role] in lexicon.KINDS_OF_FIRM
         is_full = is_firm or parse.has(name, ("flat", "compound"))
         plain = all(

@@ -45,6 +45,13 @@ def _splits_number_or_name(parse: Parse, start: int, end: int) -> bool:
     if end < parse.size and tags[end] in ("CD", "$") and tags[end - 1][:2] in ("RB", "JJ", "IN"):
         return True
     if (
+        end < parse.size
+        and tags[end] == "CD"
+        and tags[end - 1] == "NNP"
+        and parse.sentence_bounds[parse.sentence_of[start]] < start
+    ):
+        return True
+    if (
         start
         and tags[start - 1] == "CD"
         and (tags[start][:2] in ("NN", "RB") or parse.words[start] in _UNIT_OPENERS)
@@ -61,8 +68,9 @@ def _strands(parse: Parse, cut: Cut) -> bool:
     ends_phrase = end == parse.size or parse.is_punctuation[end]
     if parse.heads[top] > top:
         # What an adjective leaves behind must be its noun, and not the next verb.
+        in_series = parse.separates[start - 1] and parse.tags[start - 2] in ("JJ", "VBG", "VBN")
         return parse.functions[top] == "amod" and (
-            parse.tags[end][:2] not in ("NN", "JJ", ",") or parse.partner[start] >= 0
+            parse.tags[end][:2] not in ("NN", "JJ", ",") or parse.partner[start] >= 0 or in_series
         )
     if parse.words[start - 1] in lexicon.FOCUSING_ADVERBS or parse.words[start - 1] in lexicon.PROVISOS:
         return True
@@ -79,7 +87,22 @@ def _strands(parse: Parse, cut: Cut) -> bool:
     return ends_phrase and (parse.tags[start - 1] in _NEEDS_MORE or parse.words[start - 1] in _PRO_FORMS)
 
 
+def _leaves_a_modifier(parse: Parse, cut: Cut) -> bool:
+    """Whether what follows the cut may belong to its last noun, and would pass to the noun before it."""
+    end = cut.end
+    if parse.heads[cut.top] > cut.top or end == parse.size or parse.tags[end - 1][:2] != "NN":
+        return False
+    if parse.words[end + 1 : end + 2] == ["i.e."] or parse.words[end + 1 : end + 4] == ["that", "is", ","]:
+        return True
+    if parse.words[end] == "(":
+        return parse.forms[end + 1 : end + 2] != parse.words[end + 1 : end + 2]  # such as an acronym
+    opens_clause = parse.tags[end] in ("WDT", "WP", "WP$") or (
+        parse.tags[end] in ("VBG", "VBN") and parse.functions[end] in ("acl", "advcl")
+    )
+    return opens_clause and parse.tags[cut.start - 1][:2] == "NN"
+
+
 def has_clean_edges(parse: Parse, cut: Cut) -> bool:
     if _breaks_punctuation(parse, cut.start, cut.end) or _splits_number_or_name(parse, cut.start, cut.end):
         return False
-    return cut.top < 0 or not _strands(parse, cut)
+    return cut.top < 0 or not (_strands(parse, cut) or _leaves_a_modifier(parse, cut))

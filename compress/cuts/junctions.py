@@ -116,10 +116,13 @@ def _mark_between(traits: Ints, owners: Ints, before: int, after: int) -> int:
     """A separator stays while any of the phrase that it sets off does."""
     if before == NONE or after == NONE or traits[before] & _OPENS or traits[after] & _ENDS:
         return NONE
-    chosen = NONE
+    chosen, dashes = NONE, 0
     for mark in range(before + 1, after):
         if not traits[mark] & _FLOATS:
             continue
+        dashes += not traits[mark] & _COMMA
+        if dashes == 2 and not traits[mark] & _COMMA:
+            continue  # it closes an aside that has gone
         closes = owners[mark, 0] != NONE and owners[mark, 0] <= before
         opens = after < owners[mark, 1] and not (
             traits[after] & _JOINS and traits[mark] & _COMMA and mark > before + 1

@@ -43,6 +43,8 @@ _CIRCUMSTANTIAL_PHRASES = (
     "in a move",
     "in connection",
 )
+# As in "had her photo taken" and "left the engine running".
+_CAUSING = frozenset(("get", "gets", "got", "had", "has", "have", "keep", "keeps", "kept", "left", "saw"))
 _MEASURES = frozenset(("CD", "$", "SYM"))
 
 
@@ -189,6 +191,8 @@ class LearnedCuts:
             return True
         if parse.tags[head] == "NNP" and parse.words[parse.starts[token]] in ("who", "which"):
             return not parse.has(head, ("cop",))
+        if parse.functions[token] == "acl" and parse.words[parse.heads[head]] in _CAUSING:
+            return False
         # "The claim that it fell" and "a plan to sell" are complements; "the men who fled" picks out its men.
         complement = parse.functions[token] == "acl" and parse.has(token, ("mark",))
         return (

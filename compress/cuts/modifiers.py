@@ -44,14 +44,16 @@ def identifies(parse: Parse, token: int, noun: int) -> bool:
 
 
 def limits_claim(parse: Parse, token: int) -> bool:
-    """As "in some cases", "in parts of the north", "in a simulation" and "in mice" do."""
-    is_group = parse.tags[token] == "NNS" and parse.entities[token] in ("animal", "person", "plant")
-    if parse.words[token] in lexicon.FRAMES or (
-        (is_group or parse.words[token] in _TEST_SUBJECTS)
-        and {"in", "among"} & set(parse.words_of(token, ("case",)))
-    ):
+    """As "in some cases", "in a simulation", "in mice" and an opening "In casual speech," do."""
+    word, tag, entity = parse.words[token], parse.tags[token], parse.entities[token]
+    partial = not lexicon.PARTITIVES.isdisjoint([word, *parse.words_of(token, ("det", "amod"))])
+    if partial or word in lexicon.FRAMES:
         return True
-    return not lexicon.PARTITIVES.isdisjoint([parse.words[token], *parse.words_of(token, ("det", "amod"))])
+    if parse.words[parse.starts[token]] not in ("in", "among"):
+        return False
+    verb = parse.heads[token]
+    sets_field = token < verb and tag in ("NN", "NNS") and entity != "time" and parse.tense(verb) != "VBD"
+    return sets_field or word in _TEST_SUBJECTS or (tag == "NNS" and entity in ("animal", "person", "plant"))
 
 
 def alters_noun(parse: Parse, adjective: int) -> bool:

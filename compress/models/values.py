@@ -16,7 +16,9 @@ TERMS = (
 )
 BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION = range(len(TERMS))
 _FOCUS_WEIGHT = 6.0
-_FLAW_COST = 6.0  # for each word of a byline, a repetition or a sentence whose reference may dangle
+# For each word of a byline, a repetition or a sentence whose reference may dangle. It far outweighs content,
+# so that these come last even where they would let other sentences in.
+_FLAW_COST = 40.0
 _MOSTLY_FRAGMENTS = 0.4
 _SHORT_CUT = 4
 

@@ -25,7 +25,7 @@ from ..text.tokenizer import tokenize
 from ..text.tokens import read_tokens
 from .onnx_graph import array
 
-_RIDGE = 3e4
+_RIDGE, _FOLDS = 1e5, 8
 _SENTENCE_UNITS, _WORD_UNITS = 48, 16
 
 
@@ -82,19 +82,29 @@ def prepare_lessons(
     return lessons
 
 
-def _probes(lessons: list[Lesson]) -> Singles:
-    """Ridge regressions from a token's vector to its own target and to its sentence's."""
-    products, moments = np.tile(_RIDGE * np.eye(WIDTH + 1), (2, 1, 1)), np.zeros((2, WIDTH + 1))
-    for lesson in lessons:
+def _probes(lessons: list[Lesson]) -> tuple[Singles, Singles]:
+    """Ridge regressions from a token's vector to its own target and to its sentence's.
+
+    Also returns them fitted without each fold. Trained on a probe's own documents, the perceptrons would
+    trust it too much.
+    """
+    products, moments = np.zeros((_FOLDS, 2, WIDTH + 1, WIDTH + 1)), np.zeros((_FOLDS, 2, WIDTH + 1))
+    for index, lesson in enumerate(lessons):
         vectors = np.column_stack([lesson.vectors, np.full(len(lesson.vectors), 30)]).astype(np.float32)
         relative = lesson.sentence_targets / (lesson.sentence_targets.mean() + 0.02)
         for probe, targets in enumerate(
             (4 * lesson.word_targets, relative[owners(lesson.analysis.sentence_bounds)])
         ):
-            known = ~np.isnan(targets)
-            products[probe] += lesson.weight * (vectors[known].T @ vectors[known])
-            moments[probe] += lesson.weight * (targets[known].astype(np.float32) @ vectors[known])
-    return np.linalg.solve(products, moments[..., None])[:, :WIDTH, 0].astype(np.float32)
+            known, place = ~np.isnan(targets), (index % _FOLDS, probe)
+            products[place] += lesson.weight * (vectors[known].T @ vectors[known])
+            moments[place] += lesson.weight * (targets[known].astype(np.float32) @ vectors[known])
+
+    def solve(products: Floats, moments: Floats) -> Singles:
+        solution = np.linalg.solve(products + _RIDGE * np.eye(WIDTH + 1), moments[..., None])
+        return solution[..., :WIDTH, 0].astype(np.float32)
+
+    whole = products.sum(0), moments.sum(0)
+    return solve(*whole), solve(whole[0] - products, whole[1] - moments)
 
 
 def _fit(
@@ -131,12 +141,13 @@ def _fit(
 
 def train_importance(lessons: list[Lesson], bundle: Bundle, seed: int, use_discourse: bool = True) -> None:
     torch.manual_seed(seed)
-    probes = _probes(lessons)
+    probes, without_fold = _probes(lessons)
     np.save(bundle.folder / "salience.npy", probes)
     word_rows, sentence_rows = [], []
-    for lesson in lessons:
+    for index, lesson in enumerate(lessons):
         discourse = lesson.analysis.discourse
-        annotations = replace(discourse.annotations, salience=lesson.vectors.astype(np.float32) @ probes.T)
+        salience = lesson.vectors.astype(np.float32) @ without_fold[index % _FOLDS].T
+        annotations = replace(discourse.annotations, salience=salience)
         features = Reading(
             replace(lesson.analysis, discourse=replace(discourse, annotations=annotations)), bundle
         ).features
@@ -152,13 +163,10 @@ def train_importance(lessons: list[Lesson], bundle: Bundle, seed: int, use_disco
     def word_loss(scores: Tensor, rows: Tensor) -> Tensor:
         return functional.binary_cross_entropy_with_logits(scores, word_targets[rows], word_weights[rows])
 
-    # Each document's sentences compete, in proportion to the square of their targets.
+    # Each document's sentences compete, in proportion to the cube of their targets.
     documents = torch.arange(len(lessons)).repeat_interleave(torch.tensor(list(map(len, sentence_rows))))
-    squares = [lesson.sentence_targets**2 + 1e-6 for lesson in lessons]
-    shares = (
-        torch.tensor(np.concatenate([square / square.sum() for square in squares])).float()
-        * weights[documents]
-    )
+    cubes = [lesson.sentence_targets**3 + 1e-7 for lesson in lessons]
+    shares = torch.tensor(np.concatenate([cube / cube.sum() for cube in cubes])).float() * weights[documents]
 
     def sentence_loss(scores: Tensor, rows: Tensor) -> Tensor:
         normalisers = torch.zeros(len(lessons)).index_add(0, documents, scores.exp()).log()

@@ -32,7 +32,7 @@ def importance_sets(corpus: Path, gum: list[GumDocument]) -> list[tuple[list[Exa
     # Headlines show the plain news order, which CNN's feature openings often lack.
     articles = islice(records(corpus, "documents/bbc"), None, None, _HEADLINE_STEP)
     headlines = [Example(article["id"], article["text"], [article["title"]]) for article in articles]
-    return [(_news(corpus, False), 1.0), (headlines, 0.6), (abstracts, 0.4), (_genres(gum, False), 4.0)]
+    return [(_news(corpus, False), 1.0), (headlines, 0.4), (abstracts, 0.3), (_genres(gum, False), 8.0)]
 
 
 def tuning_sets(corpus: Path, gum: list[GumDocument]) -> list[list[Example]]:

@@ -27,11 +27,11 @@ _WEIGHTS = {
     "bigram": (0.1, 0.05, 0.4),
     "keep_headline": (0.8, 0.4, 1.6),
     "keep_edited": (0.8, 0.4, 1.6),
-    "word_importance": (1.0, 0.25, 2.0),
-    "sentence_importance": (0.6, 0.15, 1.2),
-    "novelty": (1.0, 0.5, 2.0),
+    "word_importance": (2.0, 0.5, 2.0),
+    "sentence_importance": (1.2, 0.3, 1.2),
+    "novelty": (1.0, 1.0, 2.0),
 }
-_LEAST_GAIN = 0.05
+_LEAST_GAIN = 0.2  # smaller gains on so few documents are noise
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,12 @@ def test_optional_phrases_go_with_their_punctuation(outputs, source, shorter):
         ("With a better goalkeeper, United would have won the league.", "won", "better goalkeeper"),
         ("She resigned three weeks after the election.", "three weeks", "after the election"),
         ("The nurse mistook the insulin for saline during the night shift.", "mistook", "for saline"),
+        ("The king met traders from the ports bordering the gulf.", "bordering", "ports bordering"),
+        ("Tennis star and former model Ana Reis opened the fair.", "star and", "model"),
+        ("The singer had her photo taken with the mayor.", "photo", "taken"),
+        ("In casual speech, the two vowels merge.", "merge", "In casual speech"),
+        ("They walked down the crowded, narrow street.", "crowded,", "crowded, narrow"),
+        ("The clerk filed the forms that sections 6(b)(3) and (4) require.", "sections", "and (4)"),
         ("The janitor begged a dispatcher to send help.", "begged", "to send help"),
         ("The firm sold its boats mainly in Peru.", "mainly", "in Peru"),
         ("The north wing survived the fire, but the south wing did not.", "south wing", "survived"),
@@ -119,7 +125,8 @@ def test_what_a_claim_depends_on_stays_with_it(outputs, source, word, needed):
     ],
 )
 def test_references_keep_their_antecedents(outputs, source, word, needed):
-    holding = [text for text in outputs(source + FILLER) if word in text]
+    texts = outputs(source + FILLER) + outputs(source + FILLER, keep=[word])
+    holding = [text for text in texts if word in text]
     assert holding
     assert [text for text in holding if needed not in text] == []
 
@@ -141,6 +148,13 @@ def test_budgets_are_well_used_and_most_lengths_exist():
     lengths = [result.words for result in Compressor().candidates(source)]
     assert len(lengths) >= 0.9 * lengths[-1]
     assert all(max(n for n in lengths if n <= budget) >= 0.8 * budget for budget in range(15, lengths[-1]))
+
+
+def test_a_doubtful_sentence_does_not_leave_a_gap_in_the_lengths():
+    article = (EXAMPLES / "harbour.txt").read_text("utf-8").split("\n\n")
+    article[2:2] = ["And did it, or they, tell her?", "Photo: Ana Reis, the north pier at Saltmarrow harbour"]
+    lengths = [result.words for result in Compressor().candidates("\n\n".join(article))]
+    assert len(lengths) >= 0.9 * lengths[-1]
 
 
 def test_a_byline_is_not_content(outputs):
