@@ -109,13 +109,19 @@ def _best_edge(
     best = scores[_item(table, node, length)]
     for edge in range(bounds[node], bounds[node + 1]):
         least, most = _splits(edges, table, edge, length)
-        middle = min(max(near, least), most)
-        for distance in range(max(middle - least, most - middle) + 1 if least <= most else 0):
-            for split in (middle + distance, middle - distance):
-                if (
-                    least <= split <= most
-                    and _score(edges, weights, table, scores, edge, length, split) == best
-                ):
+        left, right = edges[edge, LEFT], edges[edge, RIGHT]
+        if least > most:
+            continue
+        if left == NONE or right == NONE:
+            if _score(edges, weights, table, scores, edge, length, least) == best:
+                return edge, least
+            continue
+        # `_score` spelt out, since this loop is most of back-tracking.
+        first, second = _item(table, left, 0), _item(table, right, length - edges[edge, WORDS])
+        middle, weight = min(max(near, least), most), weights[edge]
+        for distance in range(max(middle - least, most - middle) + 1):
+            for split in (min(middle + distance, most), max(middle - distance, least)):
+                if (scores[first + split] + scores[second - split]) + weight == best:
                     return edge, split
     raise ValueError("no derivation has this length")
 

@@ -30,9 +30,8 @@ def _layer(graph: Graph, states: str, layer: Layer) -> str:
         return graph.apply("DynamicQuantizeMatMul", values, *_quantised(dense), "", dense.bias)
 
     def add_and_norm(update: str, residual: str, norm: nn.LayerNorm) -> str:
-        return graph.apply(
-            "SkipLayerNormalization", update, residual, norm.weight, norm.bias, epsilon=norm.eps
-        )
+        total = graph.apply("Add", update, residual)
+        return graph.apply("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
     values, scale, zero = graph.apply_many("DynamicQuantizeLinear", 3, states)
     weights, scales = _quantised(layer.query_key_value)

@@ -8,7 +8,7 @@ import onnx
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
-_CONTRIB = ("QAttention", "DynamicQuantizeMatMul", "SkipLayerNormalization", "Gelu", "FastGelu")
+_CONTRIB = ("QAttention", "DynamicQuantizeMatMul", "Gelu")
 
 
 def array(tensor: Tensor) -> Any:
