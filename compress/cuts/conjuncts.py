@@ -17,6 +17,7 @@ _FRAMING = (
     | lexicon.HEDGES
     | lexicon.CONDITIONS
     | lexicon.MODALS
+    | lexicon.FRAMES
     | {"would", "could", "might", "when"}
 )
 
@@ -44,7 +45,12 @@ def _clause_cuts(parse: Parse, levels: Ints, first: int, others: list[int], join
     alone = (
         parse.ends[last] == parse.ends[first] and parse.words[resumes % parse.size] not in lexicon.CONNECTIVES
     )
-    alone &= not parse.is_elliptical(last)
+    # "The verdict was overturned" and "the second did not" lean on the clause before.
+    subject = parse.child(last, SUBJECTS)
+    leans = (
+        subject is not None and parse.tags[subject] != "NNP" and "the" in parse.words_of(subject, ("det",))
+    )
+    alone &= not (leans or parse.is_elliptical(last))
     if main and independent and alone and joiner in ("and", "but") and not framed and not fronted:
         yield Cut(start, resumes, WARY)
 

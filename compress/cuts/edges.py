@@ -6,7 +6,8 @@ from .parse import Parse
 
 _MARKS = frozenset((*'()[]"“”', "``", "''"))
 _NEEDS_MORE = frozenset(("DT", "IN", "CC", "TO", "WDT", "WP", "PRP$", "MD", "POS"))
-_PRO_FORMS = frozenset(("one", "ones", "something", "someone", "is", "are", "was", "were", "be", "been"))
+_COPULAS = frozenset(("is", "are", "was", "were", "be", "been"))
+_PRO_FORMS = _COPULAS | {"one", "ones", "something", "someone"}
 _MEASURES = frozenset(
     ("second", "moment", "minute", "hour", "day", "week", "fortnight", "month", "year", "decade")
     + (
@@ -102,7 +103,24 @@ def _leaves_a_modifier(parse: Parse, cut: Cut) -> bool:
     return opens_clause and parse.tags[cut.start - 1][:2] == "NN"
 
 
+def _takes_part_of_the_clause(parse: Parse, cut: Cut) -> bool:
+    """Whether a misread modifier holds a verb's complement, a verb itself or one of two alternatives."""
+    start, end, tags = cut.start, cut.end, parse.tags
+    if parse.heads[cut.top] > cut.top:
+        return False
+    if not {"or", "nor"}.isdisjoint((parse.words[start], *parse.words[end : end + 1])):
+        return True
+    if end < parse.size and tags[end - 1][:2] == "VB" and tags[end][:2] in ("NN", "DT", "JJ"):
+        return True
+    # In "the film is, to many, a classic" the sentence resumes after the second comma.
+    first = parse.sentence_bounds[parse.sentence_of[start]]
+    commas = (at for at in range(start - 2, first, -1) if parse.separates[at])
+    opening = next(commas, None) if parse.separates[start - 1] else None
+    return opening is not None and parse.words[opening - 1] in _COPULAS
+
+
 def has_clean_edges(parse: Parse, cut: Cut) -> bool:
     if _breaks_punctuation(parse, cut.start, cut.end) or _splits_number_or_name(parse, cut.start, cut.end):
         return False
-    return cut.top < 0 or not (_strands(parse, cut) or _leaves_a_modifier(parse, cut))
+    faults = (_strands, _leaves_a_modifier, _takes_part_of_the_clause)
+    return cut.top < 0 or not any(fault(parse, cut) for fault in faults)

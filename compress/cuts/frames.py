@@ -1,6 +1,7 @@
 """Sentences that keep the next ones from being assertions, as "Suppose the bank fails" does."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from . import lexicon
 from .context import Reference
@@ -8,6 +9,7 @@ from .parse import SUBJECTS, Parse
 
 _REACH = 4  # sentences, within the paragraph
 _SUPPOSING = frozenset(("assume", "imagine", "picture", "pretend", "say", "suppose"))
+_DREAMING = frozenset(("dreamed", "dreamt", "fantasised", "fantasized", "imagined"))
 _RETURNS = frozenset(("actually", "but", "however", "yet"))
 _SHORT = 16
 
@@ -22,7 +24,11 @@ def _frame(parse: Parse, sentence: int) -> int | None:
         return start
     if words[0] == "what" and "if" in words[:5]:
         return start + words.index("if")
-    if parse.words[root] in ("dreamed", "dreamt", "imagined", "fantasised", "fantasized"):
+    if words[-1] == ":" or any(
+        word in ("following", "follows") and mark in ".:" for word, mark in pairwise(words)
+    ):
+        return root
+    if parse.words[root] in _DREAMING:
         return root
     for token in range(start, end):
         if parse.words[token] in lexicon.ACCOUNTS and parse.tags[token][:2] == "NN":
@@ -54,7 +60,7 @@ def _is_order(parse: Parse, root: int) -> bool:
 
 def framed_sentences(parse: Parse) -> Iterator[Reference]:
     paragraphs = set(parse.analysis.tokens.block_bounds.tolist())
-    cues = parse.where(lexicon.ACCOUNTS | _SUPPOSING | {"if", "dreamed", "dreamt", "imagined"})
+    cues = parse.where(lexicon.ACCOUNTS | _SUPPOSING | _DREAMING | {"if", ":", "following", "follows"})
     for sentence in sorted({parse.sentence_of[cue] for cue in cues}):
         # "If the alarm sounds, stop work" sets a condition on the orders that follow it, too.
         opening = parse.opening(sentence)

@@ -16,6 +16,7 @@ _SURE_ARGUMENT = 1.5
 _BINDING = frozenset(
     ("according", "as", "below", "between", "beyond", "except", "like", "of", "per", "than", "till")
     + (
+        "since",
         "under",
         "unlike",
         "until",
@@ -124,6 +125,8 @@ class LearnedCuts:
         if parse.words[marker] in ("by", "before") and (
             parse.entities[token] in ("time", "abstract", "none") or parse.has(token, ("nummod",))
         ):
+            return None
+        if parse.words[marker] == "for" and parse.entities[token] == "time" and parse.tense(token) != "VBD":
             return None
         if parse.tags[token][:2] in ("JJ", "RB", "WD", "WP"):
             return None
@@ -274,10 +277,7 @@ class LearnedCuts:
             complete = any(head < child < token for child in parse.children[head]) or parse.has(
                 head, ("cop", "aux:pass")
             )
-            return complete and (
-                joiner == "and"
-                or (joiner == "but" and parse.is_independent(token) and parse.functions[head] == "root")
-            )
+            return complete and joiner == "and"  # a clause with "but" may take the first one back
         words = parse.words[parse.starts[head] : parse.ends[head] + 1]
         separate = parse.functions[head] == "obj" and lexicon.COLLECTIVES.isdisjoint(
             [*words, parse.words[parse.heads[head]]]

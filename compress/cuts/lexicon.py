@@ -51,7 +51,7 @@ DENIALS = _words(
 CONDITIONS = _words(
     """
     if unless assuming supposing whether except excluding barring pending depending contingent conditional
-    until till whenever wherever lest only solely
+    until till whenever wherever whichever lest only solely
     """
 )
 # These set a condition only before one of the words given.
@@ -163,6 +163,7 @@ LIGHT_VERBS |= _verbs(
 PLACING_VERBS = _verbs("base bring get keep lay leave place put send set spend take") | _words(
     "brought got kept laid left sent spent taken took"
 )
+PLANS = _words("due expected plan plans scheduled set")
 BRIDGE_VERBS = _verbs("believe claim fear hope say suggest think") | _words("said thought")
 COLLECTIVES = _verbs("combine compare connect join link mix separate") | _words(
     "between among both either respectively together"
@@ -203,7 +204,7 @@ ACCOUNTS = _words(
     """
     accusation accusations affidavit allegation allegations claim claims complaint dream falsehoods fantasy
     hypothesis indictment lawsuit legend lies misconception misconceptions myth myths plot rumor rumors rumour
-    rumours scenario theory
+    rumours scenario theory case errors mistakes pitfalls
     """
 )
 # They make an exception, or give the basis of a claim, in a phrase that looks like any aside.

@@ -18,6 +18,7 @@ _WHERE = frozenset(("in", "at", "near", "outside", "across", "throughout"))
 _EXAMPLES = frozenset(("including", "such", "like"))
 _RELATIVES = frozenset(("which", "who", "whom", "whose", "where", "when"))
 _TEST_SUBJECTS = frozenset(("animals", "cells", "humans", "mice", "monkeys", "patients", "rats"))
+_LIMITING = frozenset(("allowing", "counting", "including", "starting", "beginning", "using"))
 _COLLOCATION = 3.5  # pointwise mutual information above which two words are one term
 _UNLIKELY_KEPT = 0.45
 
@@ -117,7 +118,9 @@ class Modifiers:
             parse.children[token] or parse.words[token + 1 : token + 2] in (["as"], ["if"], ["though"])
         ):
             return None
-        if word == "also" and parse.words[token - 1] == "but":
+        if (word == "also" and parse.words[token - 1] == "but") or (
+            word == "even" and parse.words[token - 1].startswith(("break", "broke"))
+        ):
             return None
         if word in lexicon.CONNECTIVES and (
             word == "also" or self._is_enclosed(token) or (word == "however" and parse.separates[token + 1])
@@ -232,6 +235,8 @@ class Modifiers:
             ["soon"],
         ):
             return None
+        if self._is_afterthought(token, head):
+            return WARY
         if opening in ("although", "though", "whereas", "despite") or (opening == "while" and apart):
             return PLAIN if parse.functions[head] == "root" else None
         if opening in ("after", "when", "while", "as", "since"):
@@ -250,6 +255,26 @@ class Modifiers:
         )
         loose = apart and parse.finite_verb(token) is None and (participle or opening == "with")
         return self._restrictive(token, PLAIN) if loose else None
+
+    def _is_afterthought(self, token: int, head: int) -> bool:
+        """A closing reason or result, which its comma puts outside the scope of what comes before."""
+        parse = self._parse
+        start, opening = parse.starts[token], parse.words[parse.starts[token]]
+        closes = token > head and parse.ends[token] == parse.ends[head] and self._set_off(token)
+        if not closes or parse.heads[head] != head or self._levels[token] < scope.STRICT:
+            return False
+        if opening in ("as", "because", "since", "so") and parse.is_independent(token):
+            return parse.words[start + 1] not in ("if", "that", "though") and parse.has(
+                token, ("obj", "cop", "aux", "aux:pass")
+            )
+        # After a modal, a denial or an order, ", giving a week's notice" may be a condition.
+        asserts = parse.tense(head) != "MD" and parse.is_independent(head)
+        plain = lexicon.NEGATIONS.union(lexicon.OBLIGATIONS, lexicon.NEGATIVE_PREDICATES).isdisjoint(
+            parse.words[parse.starts[head] : start]
+        )
+        return (
+            asserts and plain and start == token and parse.tags[token] == "VBG" and opening not in _LIMITING
+        )
 
     def _bare_time(self, token: int, head: int) -> float | None:
         parse = self._parse

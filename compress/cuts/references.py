@@ -26,7 +26,7 @@ _ADVERBS: dict[str, float | None] = {
 }
 _REMAINDERS = frozenset(("former", "latter", "opposite", "remainder", "rest", "reverse"))
 _SURE_CONNECTIVES = lexicon.CONNECTIVES - {"besides", "further", "however", "rather", "so", "still", "though"}
-_PRO_FORMS = frozenset(("another", "different", "more", "one", "ones", "other", "so", "why"))
+_PRO_FORMS = frozenset(("another", "both", "different", "more", "one", "ones", "other", "so", "why"))
 _PAIRS = frozenset(("both", "former", "latter", "neither"))
 
 
@@ -88,7 +88,7 @@ def _bare_words(context: Context) -> Iterator[Reference]:
         elif word in ("why", "different"):
             bare = closes and parse.roots[parse.sentence_of[token]] in (token, head)
         else:
-            determined = "the" in parse.words_of(token, ("det",)) or word in ("another", "more")
+            determined = "the" in parse.words_of(token, ("det",)) or word in ("another", "both", "more")
             is_argument = parse.functions[token] in SUBJECTS or parse.functions[token] == "obj"
             described = parse.has(token, ("nmod", "acl", "acl:relcl", "advcl", "obl", "fixed"))
             bare = (
@@ -135,7 +135,11 @@ def _openings(context: Context) -> Iterator[Reference]:
             # "Two were hurt" leaves its noun to the context.
             cases = [word for child in parse.children[subject] for word in parse.words_of(child, ("case",))]
             if "of" not in cases and not parse.has(subject, ("nmod:poss", "acl:relcl")):
-                cost = None if parse.tags[subject] == "CD" else 2 * _NAME_COST
+                cost = (
+                    None
+                    if parse.tags[subject] == "CD" or parse.words[subject] in lexicon.RANKS
+                    else 2 * _NAME_COST
+                )
                 yield Reference(subject, context.main_clauses_before(root), cost)
 
 
@@ -150,6 +154,19 @@ def _is_plain_definite(context: Context, noun: int) -> bool:
     return "the" in parse.words_of(noun, ("det",)) and not parse.has(
         noun, ("nmod", "acl", "acl:relcl", "appos")
     )
+
+
+def _renamed(context: Context, noun: int) -> int | None:
+    """The name that "the firm" or "the runner" stands for. Without it, another name could take its place."""
+    parse = context.parse
+    kind = "organization" if parse.words[noun] in lexicon.KINDS_OF_FIRM else parse.entities[noun]
+    if kind not in ("organization", "person") or parse.tags[noun] != "NN" or not _is_early(parse, noun):
+        return None
+    for sentence in context.earlier(noun, 1):
+        subject = parse.child(parse.roots[sentence], SUBJECTS)
+        if subject is not None and parse.tags[subject] == "NNP":
+            return subject
+    return None
 
 
 def _descriptions(context: Context) -> Iterator[Reference]:
@@ -170,9 +187,11 @@ def _descriptions(context: Context) -> Iterator[Reference]:
                 first = introduced.setdefault(word, token)
                 if _is_plain_definite(context, token):
                     known = parse.sentence_of[first] < sentence
-                    yield Reference(
-                        token, (first,) if known else context.main_clauses_before(token), _NOUN_COST
-                    )
+                    if not known and (name := _renamed(context, token)) is not None:
+                        yield Reference(token, (name,))
+                    else:
+                        antecedents = (first,) if known else context.main_clauses_before(token)
+                        yield Reference(token, antecedents, _NOUN_COST)
 
 
 def _quotations(context: Context, passages: Passages) -> Iterator[Reference]:

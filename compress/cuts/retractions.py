@@ -20,6 +20,8 @@ def _retracts(parse: Parse, cue: int) -> bool:
     negated = not lexicon.NEGATIONS.isdisjoint(words)
     if word in ("kidding", "joking"):
         return len(words) < 6 and not negated
+    if word == "none":
+        return parse.words[cue + 1 : cue + 3] in (["of", "this"], ["of", "that"], ["of", "it"])
     denies = word in _CONTRADICTING if is_verb else word in _RETRACTING or word == "true"
     if cue != parse.roots[sentence] or not denies or negated != (word == "true") or "?" in words:
         return False
@@ -32,5 +34,5 @@ def _retracts(parse: Parse, cue: int) -> bool:
 
 def retractions(parse: Parse) -> list[int]:
     """The words by which they do it."""
-    cues = parse.where(_RETRACTING | _CONTRADICTING | {"joking", "kidding", "true"})
+    cues = parse.where(_RETRACTING | _CONTRADICTING | {"joking", "kidding", "none", "true"})
     return [cue for cue in cues if _retracts(parse, cue)]

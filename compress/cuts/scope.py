@@ -101,9 +101,10 @@ class _Scopes:
     def suppose(self, modal: int) -> None:
         """In "With more money, it could have won" any phrase may be the condition."""
         parse, clause = self.parse, self.parse.clause_of(modal)
-        if parse.words[modal + 1 : modal + 2] in (["have"], ["'ve"]):
+        is_future = parse.words[modal] == "will"
+        if not is_future and parse.words[modal + 1 : modal + 2] in (["have"], ["'ve"]):
             self.mark(clause, FROZEN)
-        elif parse.words[modal] != "would":
+        elif parse.words[modal] in ("could", "might"):
             self.mark(clause, WARY)
         for child in parse.children[clause]:
             if (
@@ -117,7 +118,13 @@ class _Scopes:
         """ "Untreated water spreads cholera" is about a kind, and so is a habit or a rule."""
         parse = self.parse
         predicate = parse.heads[subject]
-        planned = parse.words[predicate] in ("set", "due", "expected", "scheduled", "plans", "plan")
+        if parse.tags[subject] == "NNS" and not parse.has(subject, ("det", "nummod", "nmod:poss")):
+            # In any tense, "investors who bought at the peak" are not investors at large.
+            for child in parse.children[subject]:
+                is_apart = parse.separates[parse.starts[child] - 1]
+                if child > subject and not is_apart and parse.entities[child] != "place":
+                    self.levels[parse.starts[child] : parse.ends[child]] = FROZEN
+        planned = parse.words[predicate] in lexicon.PLANS
         if (
             parse.tense(predicate) == "VBD"
             or planned
@@ -170,7 +177,7 @@ def scope_levels(parse: Parse) -> Ints:
             is_number = word == "last" or tags[token] == "CD"
             if not (is_number and (_is_date(parse, token) or functions[token] == "appos")):
                 scopes.rank(token, _ranking_level(parse, token))
-        elif word in ("could", "might", "would"):
+        elif word in ("could", "might", "will", "would"):
             scopes.suppose(token)
         elif word == "those" and parse.words[token - 1] in ("than", "with", "to"):  # two groups are compared
             scopes.mark(parse.roots[parse.sentence_of[token]], STRICT)

@@ -17,6 +17,8 @@ _QUALIFIERS = lexicon.DENIALS.union(
     lexicon.NEGATIVE_PREDICATES,
     lexicon.REPORTING_VERBS,
 )
+_WITHIN_TIME = frozenset(("after", "at", "before", "during", "in", "on", "over"))
+_OF_ONE_EVENT = lexicon.REPORTING_VERBS | lexicon.PLANS
 _AMOUNTS = frozenset(("CD", "$"))
 _QUALIFYING_RELATIONS = ("attribution", "contingency")
 
@@ -70,6 +72,19 @@ def _provisos(parse: Parse) -> Iterator[tuple[int, int]]:
                 yield child, root
 
 
+def _periods(parse: Parse) -> Iterator[tuple[int, int]]:
+    """The time within which a standing claim holds, as in "is safe in summer"."""
+    for marker in parse.where(_WITHIN_TIME):
+        time = parse.heads[marker]
+        if parse.entities[time] != "time" or parse.functions[marker] != "case":
+            continue
+        clause = parse.clause_of(time)
+        is_standing = parse.tense(clause) in ("VBZ", "VBP") and parse.tags[clause] != "VBG"
+        is_bound = parse.words[marker] in ("after", "before") and parse.tense(clause) != "VBD"
+        if is_bound or (is_standing and parse.words[clause] not in _OF_ONE_EVENT):
+            yield time, clause
+
+
 def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
     """The discourse parser's attributions and conditions, each with a word of its nucleus."""
     analysis = parse.analysis
@@ -102,7 +117,7 @@ def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
 
 def find_ties(parse: Parse, references: list[Reference]) -> tuple[Ints, Ints]:
     """For each token, the first and last token that a cut which deletes it must also delete."""
-    pairs = [*_qualifiers(parse), *_provisos(parse), *_satellites(parse)]
+    pairs = [*_qualifiers(parse), *_provisos(parse), *_periods(parse), *_satellites(parse)]
     pairs += [(cue, parse.roots[parse.sentence_of[cue] - 1]) for cue in retractions(parse)]
     for reference in references:
         if (

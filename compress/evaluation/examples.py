@@ -1,6 +1,7 @@
 """Texts with references: documents with summaries, or sentences with compressions."""
 
 import gzip
+import io
 import json
 import zlib
 from dataclasses import dataclass
@@ -44,7 +45,7 @@ def read_examples(path: Path, split: Split | None = None) -> list[Example]:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DropleafError(f"{path} is not a whole gzip file") from error
     examples = []
-    for number, line in enumerate(decode(data, ReadOptions()).split("\n"), 1):
+    for number, line in enumerate(io.StringIO(decode(data, ReadOptions()), newline=None), 1):
         if not line.strip():
             continue
         try:
@@ -54,6 +55,10 @@ def read_examples(path: Path, split: Split | None = None) -> list[Example]:
             record = {"id": number} | {name.strip().lower(): value for name, value in fields.items()}
             if split in (None, split_of(record)):
                 examples.append(_example(record))
+        except json.JSONDecodeError as error:
+            raise DropleafError(
+                f"{path}, line {number}: it must be one JSON object ({error.msg}, column {error.colno})"
+            ) from error
         except ValueError as error:
             raise DropleafError(f"{path}, line {number}: {error}") from error
     if len({example.is_pair for example in examples}) != 1:

@@ -15,7 +15,7 @@ TERMS = (
     *("focus", "cuts", "cohesion"),
 )
 BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION = range(len(TERMS))
-_FOCUS_WEIGHT = 6.0
+_FOCUS_WEIGHT = 12.0
 # For each word of a byline, a repetition or a sentence whose reference may dangle. It far outweighs content,
 # so that these come last even where they would let other sentences in.
 _FLAW_COST = 40.0

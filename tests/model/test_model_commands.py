@@ -56,6 +56,8 @@ def test_a_pair_is_scored_at_its_references_length(tmp_path):
         ('{"text": "A ferry left."}', "line 1: it needs text, and summaries or a compression"),
         ('\n{"text": "A ferry left.", "summary": 3}', "line 2: the text and each reference"),
         ("[1]", "not a JSON object"),
+        ('[\n{"text": "A ferry left."}]', "line 1: it must be one JSON object"),
+        ('{"text": "A ferry left.", "summary": "It left."}\r{}', "line 2: it needs text"),
         ("", "nothing to score"),
     ],
 )

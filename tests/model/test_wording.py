@@ -20,6 +20,7 @@ FILLER = " The harbour board met in the old customs house on Tuesday, after a lo
         ("The lock — the oldest on the canal — needs new gates.", "The lock needs new gates."),
         ("The storm closed the port, stranding hundreds of passengers.", "The storm closed the port."),
         ("The judge said that the firm broke the law.", "The judge said the firm broke the law."),
+        ("Do not mix it with bleach, as toxic fumes may be released.", "Do not mix it with bleach."),
         ("Energy giant Voltane cut its prices.", "Voltane cut its prices."),
         ("Police questioned a 39-year-old driver.", "Police questioned a driver."),
         ("The club signed striker Ana Reis.", "The club signed Ana Reis."),
@@ -89,6 +90,18 @@ def test_optional_phrases_go_with_their_punctuation(outputs, source, shorter):
         ("In casual speech, the two vowels merge.", "merge", "In casual speech"),
         ("They walked down the crowded, narrow street.", "crowded,", "crowded, narrow"),
         ("The clerk filed the forms that sections 6(b)(3) and (4) require.", "sections", "and (4)"),
+        ("With a win on Saturday, Leeds will return to the top league.", "return", "With a win on Saturday"),
+        ("The city is safe for tourists during the day.", "safe", "during the day"),
+        ("Investors who bought at the peak lost half of their money.", "lost", "who bought at the peak"),
+        ("Early tests showed lead in the water, but the result was an error.", "lead", "error"),
+        ("The company expects to break even by 2027.", "break", "break even"),
+        (
+            "The lease ends on 1 May or on the sale, whichever is earlier.",
+            "lease",
+            "or on the sale, whichever",
+        ),
+        ("The film is, in the view of many critics, the best thing in years.", "film", "best thing"),
+        ("You may cancel the order, giving a week's notice.", "cancel", "notice"),
         ("The janitor begged a dispatcher to send help.", "begged", "to send help"),
         ("The firm sold its boats mainly in Peru.", "mainly", "in Peru"),
         ("The north wing survived the fire, but the south wing did not.", "south wing", "survived"),
@@ -120,6 +133,8 @@ def test_what_a_claim_depends_on_stays_with_it(outputs, source, word, needed):
         ("If the alarm sounds, stop work. Leave the building.", "Leave", "If the alarm"),
         ("According to the indictment, the scheme began in 2015. Patel forged bills.", "Patel", "indictment"),
         ("Why did the mill close? Wool prices collapsed.", "Why", "collapsed"),
+        ("Never do the following: Leave the stove on. Pour water on burning oil.", "Pour", "Never"),
+        ("Acme raised its forecast. Boltex had a bad year. The company cut 500 jobs.", "company", "Boltex"),
         ("The server is down. Just kidding.", "server", "kidding"),
         ("The clerk emptied the safe. His lawyer denies this.", "emptied", "denies"),
     ],
@@ -150,9 +165,14 @@ def test_budgets_are_well_used_and_most_lengths_exist():
     assert all(max(n for n in lengths if n <= budget) >= 0.8 * budget for budget in range(15, lengths[-1]))
 
 
-def test_a_doubtful_sentence_does_not_leave_a_gap_in_the_lengths():
-    article = (EXAMPLES / "harbour.txt").read_text("utf-8").split("\n\n")
-    article[2:2] = ["And did it, or they, tell her?", "Photo: Ana Reis, the north pier at Saltmarrow harbour"]
+def test_most_lengths_exist_where_an_answer_hangs_on_a_doubtful_question():
+    question = "Ana Reis runs the ferry. The growers met in Leeds. Did she help them?"
+    answer = (
+        "The ferry carried the growers' pears to the market in Leeds on every morning of the long harvest. "
+        "It brought back the empty crates, the post and the week's wages for all of the pickers. "
+        "It also towed the growers' broken barge from the orchard quay to the boatyard below the weir."
+    )
+    article = [question, answer, (EXAMPLES / "harbour.txt").read_text("utf-8").split("\n\n", 1)[1]]
     lengths = [result.words for result in Compressor().candidates("\n\n".join(article))]
     assert len(lengths) >= 0.9 * lengths[-1]
 
