@@ -1,7 +1,10 @@
-"""Citation marks, credits and datelines, which are never content."""
+"""Citation marks, credits, datelines and stray captions, which are never content."""
 
 import re
 
+import numpy as np
+
+from ..arrays import Flags
 from ..text.marks import DASHES
 from . import lexicon
 from .cut import Cut
@@ -16,6 +19,8 @@ _CITATION = re.compile(
     r"|\( (?:(?:see )?(?:Fig(?:ure|\.)?|Table) [\w.]+|pictured(?: left| right| above| below)?) \)"
 )
 _MAX_DATELINE = 12
+_MOSTLY_STOPPED = 0.6
+_LIKELY_START = -2.5  # a logit
 
 
 def _citations(parse: Parse) -> list[Cut]:
@@ -48,6 +53,28 @@ def _dateline(parse: Parse, sentence: int) -> Cut | None:
         if opens_next and (ends_place or (closes and forms[token - 1] in _AGENCIES)):
             return Cut(start, token + 1, 0.0)
     return None
+
+
+def run_in_captions(parse: Parse) -> Flags:
+    """The sentences that hold a caption, which scraping leaves in a paragraph without its full stop."""
+    analysis = parse.analysis
+    ends = analysis.sentence_bounds[1:]
+    inner = ~np.isin(ends, analysis.tokens.block_bounds)
+    unstopped: Flags = inner & analysis.tokens.is_word[ends - 1] & ~parse.punctuation[ends - 1]
+    unstopped &= np.array([parse.words[end - 1][-1] != "." for end in ends.tolist()])
+    unstopped[:-1] &= ~analysis.discourse.segments.continues[1:]
+    if unstopped.mean() > 1 - _MOSTLY_STOPPED:
+        return np.zeros(len(ends), np.bool_)
+    # Where the splitter was in doubt, the caption and the next sentence are still one.
+    for token in np.flatnonzero(
+        analysis.discourse.annotations.signal("sentence_start") > _LIKELY_START
+    ).tolist():
+        sentence, before = parse.sentence_of[token], parse.forms[token - 1]
+        start, end = parse.sentence_bounds[sentence : sentence + 2]
+        opens = parse.forms[token].istitle() and parse.words[token] != "i" and before.isalnum()
+        in_name = before[0].isupper() and parse.tags[token] == "NNP"
+        unstopped[sentence] |= start + 4 < token < end - 4 and opens and not in_name
+    return unstopped
 
 
 def find_clutter(parse: Parse, prose: list[int]) -> list[Cut]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Flags, Floats, ints, owners, sigmoid
+from ..cuts.clutter import run_in_captions
 from ..cuts.lexicon import FILLERS
 from ..cuts.passages import Kind
 from ..options import Options
@@ -32,6 +33,9 @@ def _flawed_passages(reading: Reading, repeats: Flags, dangling: Flags) -> Flags
         np.logical_and.reduceat(repeats, passages.sentences[:-1])
         & (kinds != Kind.HEADING)
         & (kinds != Kind.VERBATIM)
+    )
+    flawed |= np.logical_or.reduceat(run_in_captions(reading.parse), passages.sentences[:-1]) & (
+        kinds == Kind.SENTENCE
     )
     return flawed | np.logical_or.reduceat(dangling, passages.bounds[:-1])
 

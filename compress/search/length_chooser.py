@@ -8,9 +8,10 @@ from ..result import Compressions
 
 PAPER_EXPONENT = 1.2
 _BUDGET_USE = 0.8
-_LEAST_OFFERED = 0.91
+_LEAST_OFFERED = 0.9
 _SHORT_TEXT = 100
-_TOLERATED_STRAIN = 1.0
+_TOLERATED_STRAIN, _WORST_STRAIN = 1.0, 40.0
+_SPOILT = 0.5  # how far below a shorter text, for each word; about a tenth of a good summary's worth
 _SUMMARY_RANGE = 1.25
 
 
@@ -63,21 +64,28 @@ def without_filler(compressions: Compressions, last_resorts: Ints) -> Flags:
 def unpadded(lengths: Ints, scores: Floats, strains: Floats, source_words: int) -> Flags:
     """Withholds the lengths that padding fills worst, so that a budget gets a cleaner, shorter text.
 
-    Every budget stays 80% used, and few lengths of a long text go.
+    Every budget stays 80% used, and few lengths of a long text go. A text that lacks many already may
+    also lose any that spoil a short summary.
     """
     offered = np.ones(len(lengths), np.bool_)
     allowance, padded = len(lengths) - _LEAST_OFFERED * source_words, strains > _TOLERATED_STRAIN
     if source_words <= _SHORT_TEXT:  # its few sentences make most lengths strained
         allowance, padded = len(lengths), scores < np.maximum.accumulate(scores)
+    is_sparse = allowance < 0
     strained = np.flatnonzero(padded[1:-1]) + 1
-    # A padded word weighs more in a short text.
-    for index in strained[np.argsort(-strains[strained] / lengths[strained], kind="stable")].tolist():
+    # Padding matters most in a short text, and the steep costs of last resorts must not use up the allowance.
+    harm = np.minimum(strains[strained], _WORST_STRAIN) / lengths[strained].astype(np.float64) ** 1.5
+    shortfall = (np.maximum.accumulate(scores) - scores) / lengths
+    spoilt = (lengths <= _SHORT_TEXT) & (shortfall > _SPOILT)
+    for index in strained[np.lexsort((-harm, -(shortfall * spoilt)[strained]))].tolist():
         below, above = index - 1, index + 1
         while not offered[below]:
             below -= 1
         while not offered[above]:
             above += 1
-        if allowance >= 1 and lengths[below] >= _BUDGET_USE * (lengths[above] - 1):
+        if (allowance >= 1 or (is_sparse and spoilt[index])) and lengths[below] >= _BUDGET_USE * (
+            lengths[above] - 1
+        ):
             offered[index] = False
             allowance -= 1
     return offered

@@ -182,6 +182,15 @@ def test_a_byline_is_not_content(outputs):
     assert not any("Reis" in text or "2031" in text for text in outputs(source) if len(text.split()) <= 22)
 
 
+def test_a_caption_that_lost_its_stop_is_not_content(outputs):
+    source = (
+        "A storm closed the harbour on Monday and sank two fishing boats. The board promised to raise them. "
+        "Waves break over the north pier at high tide The ferry company has cancelled all of its sailings. "
+        "Repairs will take a month. Nobody was hurt."
+    )
+    assert not any("Waves" in text for text in outputs(source + FILLER) if len(text.split()) <= 38)
+
+
 def test_a_fact_box_is_not_content(outputs):
     box = "Ana Reis\n\nBorn 1928 Porto\n\nResting place Lisbon\n\nAlma mater Coimbra\n\nOccupation Pilot\n\n"
     source = box + "Ana Reis flew the first mail to the islands." + FILLER
