@@ -29,11 +29,14 @@ def brackets(parse: Parse) -> Iterator[Cut]:
         )
         # "(4)" and "(b)" are names or parts of a number; after a person, "(34)" is an age.
         is_label = len(inner) == 3 and _LABEL.fullmatch(inner[1]) and parse.tags[opener - 1] != "NNP"
+        # In "is (worst case) optimal" it qualifies what follows.
+        leads = parse.tags[opener - 1] in ("DT", "IN", "TO") or parse.words[opener - 1] in lexicon.LIGHT_VERBS
+        qualifies = leads and end < parse.size and parse.tags[end][:2] in ("JJ", "NN", "VB", "RB")
         # Square brackets supply words that the sentence needs.
         if (
             (inner[0] == "(" or inner[1] == "see")
             and not structural
-            and not (after_number or is_label)
+            and not (after_number or is_label or qualifies)
             and _QUALIFYING.isdisjoint(inner)
         ):
             acronym = parse.forms[opener + 1].removesuffix("s")

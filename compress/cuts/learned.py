@@ -216,6 +216,8 @@ class LearnedCuts:
         ):
             return False
         apart = parse.separates[start - 1] if token > head else parse.separates[parse.ends[token]]
+        if opening == "as" and not apart and parse.tense(head) != "VBD":
+            return False  # "grows dearer as the load rises"
         if not apart and not any(head < child < token for child in parse.children[head]):
             return (
                 opening == "after"
@@ -280,7 +282,7 @@ class LearnedCuts:
             return complete and joiner == "and"  # a clause with "but" may take the first one back
         words = parse.words[parse.starts[head] : parse.ends[head] + 1]
         separate = parse.functions[head] == "obj" and lexicon.COLLECTIVES.isdisjoint(
-            [*words, parse.words[parse.heads[head]]]
+            [*words, parse.words[parse.heads[head]], *parse.words_of(parse.heads[head], ("advmod",))]
         )
         return (
             joiner == "and"

@@ -166,7 +166,7 @@ PLACING_VERBS = _verbs("base bring get keep lay leave place put send set spend t
 PLANS = _words("due expected plan plans scheduled set")
 BRIDGE_VERBS = _verbs("believe claim fear hope say suggest think") | _words("said thought")
 COLLECTIVES = _verbs("combine compare connect join link mix separate") | _words(
-    "between among both either respectively together"
+    "between among both either jointly respectively simultaneously together"
 )
 KINDS_OF_FIRM = _words(
     "airline carmaker carrier company firm giant group insurer lender maker manufacturer operator retailer"
@@ -220,6 +220,7 @@ GOVERNED_PREPOSITIONS = {
     for verbs, prepositions in (
         (_verbs("blame exchange mistake substitute swap") | {"mistook", "mistaken"}, "for on"),
         (_verbs("associate compare confuse credit equate replace"), "with to for"),
+        (_verbs("align augment combine equip extend integrate merge pair provide supply"), "with"),
         (_verbs("attribute devote expose liken link owe restrict subject"), "to"),
         (_verbs("bar deter discourage distinguish exempt prevent prohibit separate"), "from"),
     )

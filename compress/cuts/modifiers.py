@@ -19,6 +19,7 @@ _EXAMPLES = frozenset(("including", "such", "like"))
 _RELATIVES = frozenset(("which", "who", "whom", "whose", "where", "when"))
 _TEST_SUBJECTS = frozenset(("animals", "cells", "humans", "mice", "monkeys", "patients", "rats"))
 _LIMITING = frozenset(("allowing", "counting", "including", "starting", "beginning", "using"))
+_FIELDS = frozenset(("across", "among", "at", "for", "in", "on"))
 _COLLOCATION = 3.5  # pointwise mutual information above which two words are one term
 _UNLIKELY_KEPT = 0.45
 
@@ -50,11 +51,11 @@ def limits_claim(parse: Parse, token: int) -> bool:
     partial = not lexicon.PARTITIVES.isdisjoint([word, *parse.words_of(token, ("det", "amod"))])
     if partial or word in lexicon.FRAMES:
         return True
-    if parse.words[parse.starts[token]] not in ("in", "among"):
-        return False
-    verb = parse.heads[token]
-    sets_field = token < verb and tag in ("NN", "NNS") and entity != "time" and parse.tense(verb) != "VBD"
-    return sets_field or word in _TEST_SUBJECTS or (tag == "NNS" and entity in ("animal", "person", "plant"))
+    preposition, verb = parse.words[parse.starts[token]], parse.heads[token]
+    if token < verb and entity != "time" and parse.tense(verb) != "VBD" and preposition in _FIELDS:
+        return True
+    is_group = word in _TEST_SUBJECTS or (tag == "NNS" and entity in ("animal", "person", "plant"))
+    return is_group and preposition in ("in", "among")
 
 
 def alters_noun(parse: Parse, adjective: int) -> bool:

@@ -85,6 +85,14 @@ def _periods(parse: Parse) -> Iterator[tuple[int, int]]:
             yield time, clause
 
 
+def _places(parse: Parse) -> Iterator[tuple[int, int]]:
+    """Each place, with a later "there" in its sentence."""
+    for token in parse.where(frozenset(("there",))):
+        if parse.functions[token] != "expl":
+            earlier = range(parse.sentence_bounds[parse.sentence_of[token]], token)
+            yield from ((at, token) for at in earlier if parse.entities[at] == "place")
+
+
 def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
     """The discourse parser's attributions and conditions, each with a word of its nucleus."""
     analysis = parse.analysis
@@ -117,7 +125,7 @@ def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
 
 def find_ties(parse: Parse, references: list[Reference]) -> tuple[Ints, Ints]:
     """For each token, the first and last token that a cut which deletes it must also delete."""
-    pairs = [*_qualifiers(parse), *_provisos(parse), *_periods(parse), *_satellites(parse)]
+    pairs = [*_qualifiers(parse), *_provisos(parse), *_periods(parse), *_places(parse), *_satellites(parse)]
     pairs += [(cue, parse.roots[parse.sentence_of[cue] - 1]) for cue in retractions(parse)]
     for reference in references:
         if (
