@@ -10,6 +10,9 @@ from ..text.marks import BRACKETS, DASHES
 from ..text.tokens import Tokens
 from .tree import DiscourseTree, GivenTree
 
+_TRANSCRIPT, _SPOKEN_SENTENCE, _CLAUSE = 40, 12, 4  # in words
+_POSSIBLE_START = -3.0  # a logit
+
 
 @dataclass(frozen=True)
 class Segments:
@@ -25,8 +28,31 @@ class Segments:
         return opens[:-1]
 
 
+def _transcript_starts(tokens: Tokens, encoding: Encoding, bounds: Ints) -> list[int]:
+    """A long run with no punctuation is split at its likeliest clauses, though none is likely by itself."""
+    opens_clause = (encoding.signal("edu_start") > 0) & tokens.spaced & ~tokens.tied
+    logits = np.where(opens_clause, encoding.signal("sentence_start"), -np.inf)
+    is_bare = np.logical_and.reduceat(tokens.is_word, bounds[:-1]) & (np.diff(bounds) >= _TRANSCRIPT)
+    pending = list(zip(bounds[:-1][is_bare].tolist(), bounds[1:][is_bare].tolist(), strict=True))
+    starts = []
+    while pending:
+        start, end = pending.pop()
+        if end - start > _SPOKEN_SENTENCE:
+            best = start + _CLAUSE + int(logits[start + _CLAUSE : end - _CLAUSE].argmax())
+            if logits[best] > _POSSIBLE_START:
+                starts.append(best)
+                pending += [(start, best), (best, end)]
+    return sorted(starts)
+
+
 def segment(tokens: Tokens, encoding: Encoding) -> Segments:
     sentence_bounds, continues = encoding.chunks.sentences(encoding.signal("sentence_start"))
+    if spoken := _transcript_starts(tokens, encoding, sentence_bounds):
+        places = np.searchsorted(sentence_bounds, spoken)
+        sentence_bounds, continues = (
+            np.insert(sentence_bounds, places, spoken),
+            np.insert(continues, places, False),
+        )
     likely = np.flatnonzero((encoding.signal("edu_start") > 0) & ~tokens.tied).tolist()
     forms = tokens.forms
     starts = [

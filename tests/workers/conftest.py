@@ -1,9 +1,12 @@
+import signal
 from contextlib import ExitStack
 
 import pytest
 from servers import BROKERS, ENGINES, scratch_database, shared
 
 pytest.register_assert_rewrite("cluster")
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
