@@ -36,6 +36,7 @@ class Passages:
     bounds: Ints  # in tokens
     sentences: list[int]  # bounds in sentences
     kinds: list[Kind]
+    retractions: list[int]  # words that deny the sentence before their own
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -93,7 +94,8 @@ def find_passages(parse: Parse) -> Passages:
     joined = (
         enclosed | analysis.discourse.segments.continues | (marked & (starts > block_bounds[block_of]))
     ).tolist()
-    for cue in retractions(parse):
+    denials = retractions(parse)
+    for cue in denials:
         sentence = parse.sentence_of[cue]
         joined[sentence] |= all(
             blocks[at].kind is BlockKind.PARAGRAPH for at in block_of[sentence - 1 : sentence + 1]
@@ -111,4 +113,4 @@ def find_passages(parse: Parse) -> Passages:
     kinds = [
         _kind(parse, blocks[block_of[a]].kind, range(a, b)) for a, b in zip(edges, edges[1:], strict=False)
     ]
-    return Passages(ints(analysis.sentence_bounds[edges]), edges, _without_fact_boxes(kinds))
+    return Passages(ints(analysis.sentence_bounds[edges]), edges, _without_fact_boxes(kinds), denials)

@@ -46,10 +46,10 @@ def _constituents(parse: Parse) -> tuple[Ints, Ints]:
 
 
 class _Vetting:
-    def __init__(self, parse: Parse, references: list[Reference], keep: Floats) -> None:
+    def __init__(self, parse: Parse, ties: tuple[Ints, Ints], keep: Floats) -> None:
         syntax = parse.analysis.syntax
         self._parse = parse
-        self._firsts, self._lasts = (ties.tolist() for ties in find_ties(parse, references))
+        self._firsts, self._lasts = (bounds.tolist() for bounds in ties)
         starts, ends = _constituents(parse)
         self._constituents = set(zip(starts.tolist(), ends.tolist(), strict=True))
         # At each gap: how far back the constituents that end there reach, and how far on those that start.
@@ -110,7 +110,7 @@ def find_cuts(parse: Parse, keep: tuple[Floats, Floats], association: Floats) ->
     ruled = {cut.top for cut in proposed}
     proposed += [cut for cut in LearnedCuts(parse, levels, keep, association).cuts() if cut.top not in ruled]
 
-    vetting = _Vetting(parse, references, keep[0])
+    vetting = _Vetting(parse, find_ties(parse, references, passages.retractions), keep[0])
     is_clutter = np.zeros(parse.size, np.bool_)
     for cut in clutter:
         is_clutter[cut.start : cut.end] = True

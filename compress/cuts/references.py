@@ -9,7 +9,6 @@ from .frames import framed_sentences
 from .parse import SUBJECTS, Parse
 from .passages import Passages
 from .pronouns import Pronouns
-from .retractions import retractions
 
 _NAME_COST, _NOUN_COST = 2.5, 1.5
 _DEMONSTRATIVES = frozenset(("this", "that", "these", "those", "such"))
@@ -212,7 +211,7 @@ def find_references(parse: Parse, passages: Passages, connectives: list[Cut]) ->
     context = Context(parse, passages)
     found = [Reference(cut.start, context.main_clauses_before(cut.start)) for cut in connectives]
     found += [*Pronouns(context).references(), *_quotations(context, passages), *framed_sentences(parse)]
-    found += [Reference(cue, context.main_clauses_before(cue)) for cue in retractions(parse)]
+    found += [Reference(cue, context.main_clauses_before(cue)) for cue in passages.retractions]
     for find in (_demonstratives, _relative_words, _bare_words, _openings, _descriptions):
         found += find(context)
     return [

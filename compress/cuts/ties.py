@@ -8,7 +8,6 @@ from ..arrays import Ints, ints
 from . import lexicon
 from .context import Reference
 from .parse import AUXILIARIES, SUBJECTS, Parse
-from .retractions import retractions
 
 _QUALIFIERS = lexicon.DENIALS.union(
     lexicon.DENYING_VERBS,
@@ -123,10 +122,10 @@ def _satellites(parse: Parse) -> Iterator[tuple[int, int]]:
                     yield verbs[0] if speaks else inner[0], claims[0]
 
 
-def find_ties(parse: Parse, references: list[Reference]) -> tuple[Ints, Ints]:
+def find_ties(parse: Parse, references: list[Reference], retractions: list[int]) -> tuple[Ints, Ints]:
     """For each token, the first and last token that a cut which deletes it must also delete."""
     pairs = [*_qualifiers(parse), *_provisos(parse), *_periods(parse), *_places(parse), *_satellites(parse)]
-    pairs += [(cue, parse.roots[parse.sentence_of[cue] - 1]) for cue in retractions(parse)]
+    pairs += [(cue, parse.roots[parse.sentence_of[cue] - 1]) for cue in retractions]
     for reference in references:
         if (
             reference.cost is None
