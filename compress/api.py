@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from .budget import Budget, require_count
+from .document.budget import Budget, require_count
 from .errors import UsageError
 from .options import Options, Unit
 from .readers import ReadOptions
@@ -16,8 +16,8 @@ from .readers.language import is_blank
 from .readers.plain import read_text
 
 if TYPE_CHECKING:
+    from .document.result import Result
     from .pipeline import Pipeline
-    from .result import Result
 
 _log = logging.getLogger("dropleaf")
 
@@ -53,7 +53,7 @@ class Compressor:
 
         With neither, the model chooses the length. Blank text gives an empty result.
         """
-        from .result import Compressions, Result
+        from .document.result import Compressions, Result
 
         budget = Budget(max_words, ratio)
         found = self.candidates(text, keep=keep, focus=focus)

@@ -6,30 +6,30 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from .analysis import Analysis, Annotations, Discourse
-from .arrays import Flags, ints
-from .discourse.parser import edu_inputs
-from .discourse.segmenter import segment, segment_as_given
-from .discourse.tree import GivenTree
-from .document import Document
-from .ds_tree import build_ds_tree
-from .encoder.encoder import Encoding
+from .document.layout import Document
+from .document.render import Renderer
+from .document.result import RUN, Compressions, Result, Variant
+from .document.tokens import Tokens, read_tokens
 from .errors import DropleafError, UsageError
 from .models.bundle import Bundle, load_bundle
-from .models.classic import classic_forest
-from .models.default import default_forest
+from .models.classic.forest import classic_forest
+from .models.default.forest import default_forest
+from .models.default.reading import Reading
 from .models.manifest import model_folder, read_manifest
-from .models.reading import Reading
 from .models.scored import ScoredForest
 from .models.terms import required_tokens
+from .numeric.arrays import Flags, ints
 from .options import Options, Unit
+from .parsing.analysis import Analysis, Annotations, Discourse
+from .parsing.discourse.parser import edu_inputs
+from .parsing.discourse.segmenter import segment, segment_as_given
+from .parsing.discourse.tree import GivenTree
+from .parsing.ds_tree import build_ds_tree
+from .parsing.encoder.encoder import Encoding
+from .parsing.syntax.parser import Syntax, SyntaxPart, divide
 from .readers.language import require_english
-from .render import Renderer
-from .result import RUN, Compressions, Result, Variant
 from .search import length_chooser
 from .search.decoder import Chart
-from .syntax.parser import Syntax, SyntaxPart, divide
-from .text.tokens import Tokens, read_tokens
 
 
 class Pipeline:

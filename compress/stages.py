@@ -4,16 +4,16 @@ from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from .arrays import pack, unpack
-from .document import Document
+from .document.layout import Document
+from .document.result import Compressions
 from .models.manifest import model_folder, read_manifest
+from .numeric.arrays import pack, unpack
 from .options import Options
 from .readers.plain import read_text
-from .result import Compressions
 
 if TYPE_CHECKING:
+    from .parsing.syntax.parser import Syntax, SyntaxPart
     from .pipeline import Pipeline
-    from .syntax.parser import Syntax, SyntaxPart
 
 _WARM_UP = "The ferry, which left at noon, reached the old pier. It was late because the wind rose."
 
@@ -50,13 +50,13 @@ class Stages:
         return discourse.to_bytes(), [_to_bytes(part) for part in parts]
 
     def syntax(self, part: bytes) -> bytes:
-        from .syntax.parser import SyntaxPart
+        from .parsing.syntax.parser import SyntaxPart
 
         return _to_bytes(self._pipeline.parse_syntax(SyntaxPart(**unpack(part))))
 
     def decode(self, document: Document, analysis: bytes, parsed_parts: list[bytes]) -> Compressions:
-        from .analysis import Discourse
-        from .syntax.parser import Syntax
+        from .parsing.analysis import Discourse
+        from .parsing.syntax.parser import Syntax
 
         parts = [Syntax(**unpack(part)) for part in parsed_parts]
         return self._pipeline.decode(self._pipeline.join(document, Discourse.from_bytes(analysis), parts))

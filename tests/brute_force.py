@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from dropleaf.compress.models.bigram import BOUNDARY
-from dropleaf.compress.models.grammar import EDGE
+from dropleaf.compress.models.classic.grammar import EDGE
 
 
 def subsets(size):

@@ -8,7 +8,7 @@ from pathlib import Path
 from hypothesis import strategies
 
 from dropleaf import Result
-from dropleaf.compress.document import BlockKind, Document
+from dropleaf.compress.document.layout import BlockKind, Document
 
 CASES = Path(__file__).parent / "cases"
 EXAMPLES = Path(__file__).parent.parent / "examples"

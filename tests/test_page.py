@@ -5,9 +5,9 @@ from browser import CHROMIUM, chromium
 from playwright.sync_api import expect
 from promises import EXAMPLES
 
-from dropleaf.compress.analysis import OutlineNode
 from dropleaf.compress.explain.page import render_page
 from dropleaf.compress.options import Options
+from dropleaf.compress.parsing.analysis import OutlineNode
 from dropleaf.compress.pipeline import Pipeline
 from dropleaf.compress.readers.plain import read_text
 

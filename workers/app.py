@@ -12,8 +12,8 @@ from celery.worker.request import Request
 from kombu.entity import Queue
 from kombu.transport import TRANSPORT_ALIASES
 
+from dropleaf.compress.cli.terminal import tell
 from dropleaf.compress.errors import DropleafError
-from dropleaf.compress.terminal import tell
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.schema.migrate import create_if_empty
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from dropleaf.compress.cli import (
+from dropleaf.compress.cli.options import (
     EncodingOption,
     FocusOption,
     KeepOption,
@@ -17,10 +17,10 @@ from dropleaf.compress.cli import (
     TextFieldOption,
     UnitOption,
 )
+from dropleaf.compress.cli.terminal import printable, tell
 from dropleaf.compress.errors import DropleafError, UsageError
 from dropleaf.compress.options import Options
 from dropleaf.compress.readers.items import ReadOptions
-from dropleaf.compress.terminal import printable, tell
 
 from . import settings
 from .settings import DEFAULT_DATABASE, Settings, Stage

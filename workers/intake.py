@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from sqlalchemy import select
 
+from dropleaf.compress.cli.terminal import tell
 from dropleaf.compress.errors import DropleafError
 from dropleaf.compress.readers import Ignored, ReadOptions, Record, Rejected, read_paths
 from dropleaf.compress.stages import model_version
-from dropleaf.compress.terminal import tell
 from dropleaf.schema.database import Database
 from dropleaf.schema.sql import Now
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from sqlalchemy import Connection, select
 
+from dropleaf.compress.cli.terminal import tell
 from dropleaf.compress.errors import DropleafError
-from dropleaf.compress.terminal import tell
 from dropleaf.schema.database import Database
 from dropleaf.schema.tables import Status, documents
 from dropleaf.schema.tallies import count_by_model, unfinished

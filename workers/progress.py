@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from dropleaf.compress.terminal import tell
+from dropleaf.compress.cli.terminal import tell
 
 POLL_SECONDS = 0.25
 SECONDS_BETWEEN_LINES = 30

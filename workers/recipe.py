@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-from dropleaf.compress.document import Block, BlockKind, Document
+from dropleaf.compress.document.layout import Block, BlockKind, Document
 from dropleaf.compress.errors import UsageError
 from dropleaf.compress.options import Options
 

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import numpy as np
 from sqlalchemy import Connection, bindparam, delete, select
 
-from dropleaf.compress.result import GAPS, Compressions
+from dropleaf.compress.document.result import GAPS, Compressions
 from dropleaf.schema.sql import bulk_insert, integer_list
 from dropleaf.schema.tables import lengths, pieces, results
 

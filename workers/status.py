@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, func, select
 
-from dropleaf.compress.terminal import printable
+from dropleaf.compress.cli.terminal import printable
 from dropleaf.schema.database import Database
 from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import Status, documents

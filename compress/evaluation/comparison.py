@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..budget import Budget
+from ..document.budget import Budget
 from ..errors import DocumentSkipped
+from ..numeric.arrays import Floats
 from .examples import Example
 from .metrics import ROUGE, rouge, token_f1
 from .significance import paired_interval

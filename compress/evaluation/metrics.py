@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import Any
 
-from ..text.tokenizer import tokenize
+from ..document.tokenizer import tokenize
 
 ROUGE = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L"}
 

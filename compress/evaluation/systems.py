@@ -7,16 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..discourse.tree import GivenTree
-from ..discourse.tree_files import SUFFIXES, read_tree
-from ..document import Document
+from ..document.layout import Document
+from ..document.result import Compressions
 from ..errors import DocumentSkipped, DropleafError
 from ..models.bundle import load_bundle
 from ..models.manifest import model_folder
 from ..options import Options, Unit
+from ..parsing.discourse.tree import GivenTree
+from ..parsing.discourse.tree_files import SUFFIXES, read_tree
 from ..pipeline import Pipeline
 from ..readers.plain import read_text
-from ..result import Compressions
 from .examples import Example
 
 System = Callable[[Example, int], str]

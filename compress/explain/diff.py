@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..document import Span
-from ..terminal import printable
+from ..cli.terminal import printable
+from ..document.layout import Span
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 _STRUCK = "\x1b[9;31m", "\x1b[0m"

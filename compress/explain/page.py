@@ -9,10 +9,10 @@ from importlib.resources import files
 from itertools import pairwise
 from string import Template
 
-from ..analysis import OutlineNode
-from ..document import Document
+from ..document.layout import Document
+from ..document.result import GAPS, Compressions
+from ..parsing.analysis import OutlineNode
 from ..readers.items import storable
-from ..result import GAPS, Compressions
 
 # The terms of one score take a pass over the whole document, so a long one shows them for two lengths.
 _MAX_ITEMISED_LENGTHS = 2_000

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Singles, ints
+from ..numeric.arrays import Floats, Ints, Singles, ints
 
 BOUNDARY, UNKNOWN, NUMBER = range(3)
 

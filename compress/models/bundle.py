@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Singles
-from ..discourse.parser import DiscourseParser
-from ..encoder.encoder import Encoder
-from ..encoder.pieces import Embeddings
-from ..syntax.parser import SyntaxParser
+from ..numeric.arrays import Singles
+from ..parsing.discourse.parser import DiscourseParser
+from ..parsing.encoder.encoder import Encoder
+from ..parsing.encoder.pieces import Embeddings
+from ..parsing.syntax.parser import SyntaxParser
 from .bigram import Bigram
-from .grammar import Grammar
-from .importance import Perceptron
+from .classic.grammar import Grammar
+from .default.importance import Perceptron
 from .manifest import read_manifest
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..arrays import Ints
-from ..render import Renderer
+from ..document.render import Renderer
+from ..numeric.arrays import Ints
 from ..search.forest import Forest
 
 

@@ -5,8 +5,8 @@ import unicodedata
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..text.tokens import Tokens
+from ..document.tokens import Tokens
+from ..numeric.arrays import Flags, Floats
 
 
 def _occurrences(text: str, term: str) -> list[tuple[int, int]]:

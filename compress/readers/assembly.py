@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..document import Block, BlockKind, Document, Span
+from ..document.layout import Block, BlockKind, Document, Span
 from .items import ReadOptions, storable
 from .plain import MARKER, demote_last_heading, is_heading
 

@@ -4,7 +4,7 @@ import io
 import re
 from dataclasses import dataclass
 
-from ..document import Document
+from ..document.layout import Document
 from ..errors import DropleafError, UsageError
 
 _CHARACTERS_PER_WORD = 30

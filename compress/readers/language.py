@@ -4,7 +4,7 @@ import re
 
 import pycld2
 
-from ..document import BlockKind, Document
+from ..document.layout import BlockKind, Document
 from ..errors import DocumentSkipped
 
 _SAMPLES = 4

@@ -9,7 +9,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from ..document import Block, BlockKind, Document, Span
+from ..document.layout import Block, BlockKind, Document, Span
 from .decoding import decode
 from .items import ReadOptions
 

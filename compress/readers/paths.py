@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from pathlib import PurePath
 
-from ..document import Document
+from ..document.layout import Document
 from ..errors import DocumentSkipped, DropleafError
 from .decoding import decode_lines
 from .items import Ignored, ReadOptions, Record, Rejected

@@ -12,7 +12,7 @@ from statistics import quantiles
 import pypdfium2
 from pypdfium2 import raw
 
-from ..document import BlockKind, Document
+from ..document.layout import BlockKind, Document
 from ..errors import DropleafError
 from .assembly import Part, assemble, prose
 from .items import ReadOptions

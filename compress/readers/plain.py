@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..document import Block, BlockKind, Document, Span
+from ..document.layout import Block, BlockKind, Document, Span
 from .decoding import decode
 from .items import ReadOptions
 

@@ -10,7 +10,7 @@ from typing import Any
 import lxml.html
 from lxml import etree
 
-from ..document import BlockKind, Document
+from ..document.layout import BlockKind, Document
 from ..errors import DropleafError
 from .assembly import Part, assemble, prose, spell, table
 from .decoding import decode

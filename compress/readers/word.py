@@ -13,7 +13,7 @@ from docx.opc.exceptions import OpcError
 from docx.oxml.ns import nsmap, qn
 from lxml import etree
 
-from ..document import BlockKind, Document
+from ..document.layout import BlockKind, Document
 from ..errors import DropleafError
 from .assembly import Part, assemble, prose, spell, table
 from .items import ReadOptions

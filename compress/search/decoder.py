@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Ints, ints
-from ..render import Renderer
-from ..result import RUN, Result, Variant
+from ..document.render import Renderer
+from ..document.result import RUN, Result, Variant
+from ..numeric.arrays import Ints, ints
 from . import kernels
 from .forest import MARK, NONE, TOKEN, Forest
 

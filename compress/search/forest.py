@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, ints
+from ..numeric.arrays import Floats, Ints, ints
 
 NONE = -1
 # Columns of `Forest.edges`. An edge builds HEAD from LEFT and RIGHT, and may keep MARK and then TOKEN.

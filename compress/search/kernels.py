@@ -8,8 +8,8 @@ import heapq
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..compiled import kernel
+from ..numeric.arrays import Floats, Ints
+from ..numeric.compiled import kernel
 from .forest import LEFT, MARK, NONE, RIGHT, TOKEN, WORDS
 
 SHORTEST, LONGEST, OFFSET = range(3)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints, ints
-from ..render import Renderer
+from ..document.render import Renderer
+from ..numeric.arrays import Flags, Floats, Ints, ints
 from .forest import NONE, ForestBuilder
 
 

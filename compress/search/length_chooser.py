@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..compiled import kernel
-from ..result import Compressions
+from ..document.result import Compressions
+from ..numeric.arrays import Flags, Floats, Ints
+from ..numeric.compiled import kernel
 
 PAPER_EXPONENT = 1.2
 _BUDGET_USE = 0.8

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ..document.tokenizer import tokenize
 from ..models.bigram import BOUNDARY, UNKNOWN, word_key
-from ..text.tokenizer import tokenize
 from .corpora import records, split_records
 
 _VOCABULARY = 40_000

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..document.tokenizer import tokenize
 from ..evaluation.examples import Split, split_of
-from ..text.tokenizer import tokenize
 
 
 def records(corpus: Path, name: str) -> Iterator[dict[str, Any]]:

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..discourse.parser import LAYOUT_FEATURES, edu_inputs, size_bucket
-from ..discourse.segmenter import segment_as_given
-from ..encoder.encoder import Encoder
-from ..encoder.layout import DISCOURSE_SIZE, SIZE_BUCKETS, WIDTH
-from ..text.tokens import read_tokens
+from ..document.tokens import read_tokens
+from ..parsing.discourse.parser import LAYOUT_FEATURES, edu_inputs, size_bucket
+from ..parsing.discourse.segmenter import segment_as_given
+from ..parsing.encoder.encoder import Encoder
+from ..parsing.encoder.layout import DISCOURSE_SIZE, SIZE_BUCKETS, WIDTH
 from .gum import GumDocument
 from .onnx_graph import Graph, array
 

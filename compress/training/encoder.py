@@ -11,8 +11,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
-from ..encoder.layout import ARC_SIZE, MAX_DISTANCE
-from ..encoder.pieces import CLOSE, MASK, OPEN, Shape, Vocabulary, shape_of
+from ..parsing.encoder.layout import ARC_SIZE, MAX_DISTANCE
+from ..parsing.encoder.pieces import CLOSE, MASK, OPEN, Shape, Vocabulary, shape_of
 from .examples import Example, degraded_pair_examples, gum_examples, pair_examples, treebank_examples, vary
 from .gum import read_gum
 from .network import PRETRAINED, Network, combine

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..text.tokenizer import tokenize
+from ..document.tokenizer import tokenize
 from .corpora import records, sentence_pairs
 from .gum import GumDocument
 from .treebank import read_bracketing

@@ -10,7 +10,7 @@ import torch
 from onnx import TensorProto
 from torch import nn
 
-from ..encoder.layout import ATTENTION_HEADS, SIGNALS, SYNTAX_SIZE, WIDTH
+from ..parsing.encoder.layout import ATTENTION_HEADS, SIGNALS, SYNTAX_SIZE, WIDTH
 from .encoder import pretrained_vocabulary
 from .network import Layer, Network
 from .onnx_graph import Graph, array, quantise

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..analysis import Analysis
-from ..arrays import Flags, ints
-from ..ds_tree import DSTree, build_ds_tree
+from ..english.stems import content_stem
 from ..errors import DocumentSkipped
 from ..models.bundle import Bundle
-from ..models.grammar import EDGE
+from ..models.classic.grammar import EDGE
+from ..numeric.arrays import Flags, ints
 from ..options import Options
+from ..parsing.analysis import Analysis
+from ..parsing.ds_tree import DSTree, build_ds_tree
 from ..pipeline import Pipeline
 from ..readers.plain import read_text
-from ..text.stems import content_stem
 from .corpora import SentencePair, records
 from .gum import GumDocument
 from .treebank import read_bracketing

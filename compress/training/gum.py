@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..discourse.tree import GivenTree
-from ..discourse.tree_files import read_tree
-from ..document import Document
+from ..document.layout import Document
+from ..parsing.discourse.tree import GivenTree
+from ..parsing.discourse.tree_files import read_tree
 from ..readers.plain import read_text
 from .treebank import Bracketing, read_bracketing
 

@@ -10,19 +10,19 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..analysis import Analysis
-from ..arrays import Floats, Singles, owners
-from ..encoder.layout import WIDTH
+from ..document.tokenizer import tokenize
+from ..document.tokens import read_tokens
+from ..english.stems import content_stem
 from ..evaluation.examples import Example
 from ..models.bundle import Bundle
-from ..models.features import DISCOURSE_FEATURES
-from ..models.reading import Reading
+from ..models.default.features import DISCOURSE_FEATURES
+from ..models.default.reading import Reading
+from ..numeric.arrays import Floats, Singles, owners
 from ..options import Options
+from ..parsing.analysis import Analysis
+from ..parsing.encoder.layout import WIDTH
 from ..pipeline import Pipeline
 from ..readers.plain import read_text
-from ..text.stems import content_stem
-from ..text.tokenizer import tokenize
-from ..text.tokens import read_tokens
 from .onnx_graph import array
 
 _RIDGE, _FOLDS = 1e5, 8

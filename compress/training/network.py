@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..encoder.layout import ARC_SIZE, ATTENTION_HEADS, MAX_DISTANCE, SPAN_SIZE, SYNTAX_SIZE, WIDTH
-from ..encoder.pieces import Shape
+from ..parsing.encoder.layout import ARC_SIZE, ATTENTION_HEADS, MAX_DISTANCE, SPAN_SIZE, SYNTAX_SIZE, WIDTH
+from ..parsing.encoder.pieces import Shape
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 LAYERS = 6

@@ -5,14 +5,14 @@ from collections.abc import Hashable, Iterable
 
 import numpy as np
 
-from ..analysis import Analysis
-from ..discourse.parser import edu_inputs
-from ..discourse.segmenter import Segments, segment_as_given
-from ..discourse.tree import DiscourseTree
+from ..document.tokens import read_tokens
 from ..models.bundle import Bundle
 from ..options import Options
+from ..parsing.analysis import Analysis
+from ..parsing.discourse.parser import edu_inputs
+from ..parsing.discourse.segmenter import Segments, segment_as_given
+from ..parsing.discourse.tree import DiscourseTree
 from ..pipeline import Pipeline
-from ..text.tokens import read_tokens
 from .gum import GumDocument
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..encoder.layout import WIDTH
 from ..errors import UsageError
 from ..models.bundle import Bundle
 from ..models.manifest import write_manifest
+from ..parsing.encoder.layout import WIDTH
 from . import discourse
 from .bigram import train_bigram
 from .corpora import sentence_pairs

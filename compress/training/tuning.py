@@ -6,16 +6,16 @@ from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import DocumentSkipped
 from ..evaluation.comparison import SUMMARY_WORDS
 from ..evaluation.examples import Example
 from ..evaluation.metrics import rouge, token_f1
 from ..models.bundle import Bundle, Tuning
-from ..models.default import default_forest
-from ..models.reading import Reading
+from ..models.default.forest import default_forest
+from ..models.default.reading import Reading
+from ..models.default.values import TERMS
 from ..models.scored import ScoredForest
-from ..models.values import TERMS
+from ..numeric.arrays import Floats
 from ..options import Options
 from ..pipeline import Pipeline
 from ..readers.plain import read_text

@@ -6,14 +6,14 @@ from dropleaf.compress.api import Compressor, compress_text
 from dropleaf.compress.errors import DocumentSkipped, DropleafError
 
 if TYPE_CHECKING:
-    from dropleaf.compress.result import Result
+    from dropleaf.compress.document.result import Result
 else:
 
     def __getattr__(name: str) -> object:
         # `Result` brings NumPy with it, which `dropleaf --help` should not wait for.
         if name != "Result":
             raise AttributeError(f"module 'dropleaf' has no attribute {name!r}")
-        from dropleaf.compress.result import Result
+        from dropleaf.compress.document.result import Result
 
         return Result
 

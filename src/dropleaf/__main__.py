@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from dropleaf.compress import commands, model_commands
+from dropleaf.compress.cli import documents as commands
+from dropleaf.compress.cli import models as model_commands
+from dropleaf.compress.cli.terminal import tell
 from dropleaf.compress.errors import DropleafError, UsageError
-from dropleaf.compress.terminal import tell
 from dropleaf.workers import commands as queue_commands
 
 # Plain help: drawing it with Rich would double the time that `--help` takes.

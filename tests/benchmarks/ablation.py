@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from dropleaf.compress.budget import Budget
+from dropleaf.compress.document.budget import Budget
 from dropleaf.compress.evaluation.comparison import compare
 from dropleaf.compress.evaluation.examples import read_examples
 from dropleaf.compress.evaluation.significance import paired_interval

@@ -41,7 +41,7 @@ ROUGES = ("rouge1", "rouge2", "rougeL")
 
 
 def load_dropleaf(stages):
-    from dropleaf.compress.encoder.encoder import Encoder
+    from dropleaf.compress.parsing.encoder.encoder import Encoder
     from dropleaf.compress.pipeline import Pipeline
 
     def timed(stage, method):

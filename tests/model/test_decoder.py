@@ -8,21 +8,21 @@ import numpy as np
 import pytest
 from brute_force import classic_components, requirement_score, subsets
 
-from dropleaf.compress.arrays import ints
-from dropleaf.compress.ds_tree import DSTree
+from dropleaf.compress.document.marks import read_marks
+from dropleaf.compress.document.render import Renderer
+from dropleaf.compress.document.result import Compressions
+from dropleaf.compress.document.tokens import read_tokens
 from dropleaf.compress.models.bundle import load_bundle
-from dropleaf.compress.models.classic import classic_forest
-from dropleaf.compress.models.grammar import Grammar
+from dropleaf.compress.models.classic.forest import classic_forest
+from dropleaf.compress.models.classic.grammar import Grammar
 from dropleaf.compress.models.manifest import SHIPPED
+from dropleaf.compress.numeric.arrays import ints
+from dropleaf.compress.parsing.ds_tree import DSTree
 from dropleaf.compress.readers.plain import read_text
-from dropleaf.compress.render import Renderer
-from dropleaf.compress.result import Compressions
 from dropleaf.compress.search.decoder import Chart
 from dropleaf.compress.search.forest import NONE, ForestBuilder
 from dropleaf.compress.search.lattice import Arcs, add_lattices
 from dropleaf.compress.search.requirements import join_passages
-from dropleaf.compress.text.marks import read_marks
-from dropleaf.compress.text.tokens import read_tokens
 
 WORDS = ["the", "ferry", "left", "at", "noon", "with", "a", "full", "load", "again", "but", "slowly"]
 LABELS = {name: number for number, name in enumerate("abcde", 2)}

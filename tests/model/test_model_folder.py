@@ -57,7 +57,7 @@ def test_rule_probabilities_sum_to_one():
 
 def test_the_exported_encoder_computes_what_was_trained(tmp_path):
     torch = pytest.importorskip("torch", reason="needs the train extra")
-    from dropleaf.compress.encoder.session import open_session
+    from dropleaf.compress.parsing.encoder.session import open_session
     from dropleaf.compress.training.export import export_encoder
     from dropleaf.compress.training.network import Network
 

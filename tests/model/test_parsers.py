@@ -5,14 +5,14 @@ import pytest
 from promises import EXAMPLES
 
 from dropleaf import DropleafError
-from dropleaf.compress.discourse.tree import DiscourseTree
-from dropleaf.compress.discourse.tree_files import read_tree
+from dropleaf.compress.document.tokenizer import tokenize
 from dropleaf.compress.options import Options
+from dropleaf.compress.parsing.discourse.tree import DiscourseTree
+from dropleaf.compress.parsing.discourse.tree_files import read_tree
+from dropleaf.compress.parsing.syntax import kernels
 from dropleaf.compress.pipeline import Pipeline
 from dropleaf.compress.readers.plain import read_text
 from dropleaf.compress.stages import Stages
-from dropleaf.compress.syntax import kernels
-from dropleaf.compress.text.tokenizer import tokenize
 
 DIS = """( Root (span 1 3)
   ( Satellite (leaf 1) (rel2par attribution-positive) (text _!The pilot said_!) )

@@ -1,0 +1,43 @@
+"""The command-line options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from ..options import Unit
+
+ModelOption = Annotated[
+    str, typer.Option("--model", metavar="NAME", help="default, classic, or the folder of a trained model.")
+]
+UnitOption = Annotated[
+    Unit | None,
+    typer.Option("--unit", help="What the parser reads at a time. By default the model decides."),
+]
+KeepOption = Annotated[
+    list[str] | None,
+    typer.Option("--keep", metavar="TERM", help="A term that every compression must hold. Repeatable."),
+]
+FocusOption = Annotated[
+    str | None, typer.Option("--focus", metavar="TEXT", help="Favour the parts that bear on this text.")
+]
+
+TextFieldOption = Annotated[
+    str,
+    typer.Option(
+        "--text-field", metavar="NAME", help="The JSON Lines field or CSV column that holds the text."
+    ),
+]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding", metavar="NAME", help="The encoding of text that is not UTF-8, UTF-16 or Windows-1252."
+    ),
+]
+MaxSourceWordsOption = Annotated[
+    int,
+    typer.Option("--max-source-words", metavar="N", min=1, help="Refuse a longer document."),
+]
+MaxBytesOption = Annotated[
+    int,
+    typer.Option("--max-bytes", metavar="N", min=1, help="Refuse a larger document, packed or unpacked."),
+]

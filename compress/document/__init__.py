@@ -1,0 +1,1 @@
+"""A text, its tokens, and its compressions."""

@@ -1,0 +1,105 @@
+"""The best compression at every length, in a form that grows with the text and not with its square."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import DropleafError
+from .layout import Span
+
+GAPS = ("", " ", "\n", "\n\n")
+RUN = np.dtype([(name, np.int32) for name in ("position", "variant", "gap", "shortest", "longest")])
+
+
+@dataclass(frozen=True)
+class Result:
+    """One compression. `components` are the named terms that add up to `log_prob`."""
+
+    text: str
+    words: int
+    log_prob: float
+    spans: tuple[Span, ...]
+    components: Mapping[str, float] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One way to write one sentence."""
+
+    text: str
+    spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Compressions(Sequence[Result]):
+    """Results by length, shortest first. The longest is the source, unchanged.
+
+    A run says that every length from `shortest` to `longest` has `GAPS[gap] + variants[variant].text` at
+    `position`. The text of a length is its runs, joined in order of position; `runs` is in that order.
+    """
+
+    source_words: int
+    lengths: NDArray[np.int32]
+    log_probs: NDArray[np.float64]
+    chosen: int  # the length of the automatic summary
+    variants: Sequence[Variant]
+    runs: NDArray[np.void]
+    components_at: Callable[[int], Mapping[str, float]]
+    notes: tuple[str, ...] = ()  # fallbacks and unmet wishes that the user should hear of
+    keep: tuple[str, ...] = ()  # the terms that every length holds
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Result]: ...
+    def __getitem__(self, index: int | slice) -> Result | list[Result]:
+        if isinstance(index, slice):
+            return [self[position] for position in range(len(self))[index]]
+        words = int(self.lengths[index])
+        runs = self.runs[(self.runs["shortest"] <= words) & (words <= self.runs["longest"])]
+        parts = [(GAPS[gap], self.variants[variant]) for _, variant, gap, _, _ in runs.tolist()]
+        return Result(
+            text="".join(gap + variant.text for gap, variant in parts),
+            words=words,
+            log_prob=float(self.log_probs[index]),
+            spans=tuple(span for _, variant in parts for span in variant.spans),
+            components=self.components_at(words),
+        )
+
+    def within(self, max_words: int) -> Result:
+        """The longest compression of at most `max_words`."""
+        index = int(np.searchsorted(self.lengths, min(max_words, self.source_words), "right")) - 1
+        if index < 0:
+            holding = f" that holds {', '.join(map(repr, self.keep))}" if self.keep else ""
+            raise DropleafError(
+                f"nothing fits in {max_words} word{'s' * (max_words != 1)}: "
+                f"the shortest compression{holding} has {self.lengths[0]}"
+            )
+        return self[index]
+
+    def summary(self) -> Result:
+        return self.within(self.chosen)
+
+    def only(self, budgets: Iterable[int]) -> "Compressions":
+        """Just the chosen length and the longest within each budget."""
+        limits = [min(budget, self.source_words) for budget in (*budgets, self.chosen)]
+        indices = np.unique(np.searchsorted(self.lengths, limits, "right") - 1)
+        return self.at(indices[indices >= 0])
+
+    def at(self, indices: NDArray[np.intp]) -> "Compressions":
+        """Some of the lengths, with only the runs and variants that they use."""
+        lengths = self.lengths[indices]
+        first = np.searchsorted(lengths, self.runs["shortest"])
+        runs = self.runs[first < np.searchsorted(lengths, self.runs["longest"], "right")]
+        used, runs["variant"] = np.unique(runs["variant"], return_inverse=True)
+        variants = [self.variants[index] for index in used]
+        return replace(self, lengths=lengths, log_probs=self.log_probs[indices], variants=variants, runs=runs)

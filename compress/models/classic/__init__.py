@@ -1,0 +1,1 @@
+"""Daumé III and Marcu's noisy-channel model."""

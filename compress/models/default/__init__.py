@@ -1,0 +1,1 @@
+"""The log-linear model over safe cuts and connected sentences."""

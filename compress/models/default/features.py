@@ -1,0 +1,166 @@
+"""What the importance model knows of each word, discourse unit and sentence."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...english.stems import content_stem
+from ...numeric.arrays import Flags, Floats, Ints, Singles, ints, owners, sigmoid
+from ...parsing.analysis import Analysis
+from ..bigram import Bigram
+from .cuts.parse import Parse
+from .cuts.passages import Kind, Passages
+
+DISCOURSE_FEATURES = 8  # the last columns of both tables
+_RELATIONS = {"elaboration": 1, "context": 2, "attribution": 3}
+_FIRST_PERSON = frozenset(("i", "we", "you", "my", "our", "your", "me"))
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A document's content words."""
+
+    stems: Ints  # by token; 0 for any other token
+    rarity: Floats  # by token, from 0 to 1
+    names: dict[str, int]
+
+    @staticmethod
+    def of(lower: list[str], numbers: Ints, bigram: Bigram) -> "Vocabulary":
+        names = {"": 0}
+        stems = ints([names.setdefault(stem, len(names)) for stem in map(content_stem, lower)])
+        surprise = np.where(numbers == 1, 13, -bigram.frequencies[numbers].astype(np.float64))
+        return Vocabulary(stems, np.clip((surprise - 4) / 9, 0, 1) * (stems > 0), names)
+
+
+def _discourse_columns(analysis: Analysis) -> Floats:
+    """Each EDU's place among the satellites within its sentence, at [0], and above it, at [1]."""
+    opens = [*analysis.discourse.segments.opens_sentence.tolist(), True]
+    nodes, size = analysis.discourse_nodes, len(opens) - 1
+    # Satellites and later list members on the path, its depth, and the nearest one's EDUs and relation.
+    top = (0, 0, 0, size, 0)
+    paths: list[list[tuple[int, int, int, int, int]]] = []
+    for parent, start, end, nucleus, relation in nodes:
+        both, across = list(paths[parent]) if parent >= 0 else [top, top], opens[start] and opens[end]
+        satellites, lists, depth, led, kind = both[across]
+        if not nucleus:
+            satellites, led, kind = satellites + 1, end - start, _RELATIONS.get(relation.partition("-")[0], 0)
+        elif relation != "span" and start > nodes[parent].start:
+            lists, led = lists + 1, end - start
+        both[across] = (satellites, lists, depth + 1, led, kind)
+        paths.append(both)
+    leaves = np.array([path for path, node in zip(paths, nodes, strict=True) if node.end - node.start == 1])
+    counts, led, kinds = leaves[..., :4] - [0, 0, 0, 1], leaves[..., 3:4] / size, leaves[..., 4:] == [1, 2, 3]
+    return np.concatenate([np.log1p(counts.clip(0, 60)), led, kinds], -1).swapaxes(0, 1)
+
+
+class Features:
+    def __init__(self, parse: Parse, passages: Passages, vocabulary: Vocabulary) -> None:
+        self._parse, self._analysis, self._vocabulary = parse, parse.analysis, vocabulary
+        self._bounds = parse.analysis.sentence_bounds
+        self._discourse = _discourse_columns(parse.analysis)
+        self._is_word = parse.analysis.tokens.is_word.astype(np.float64)
+        self.sentence_of = owners(self._bounds)
+        self._kinds = np.array(passages.sentence_kinds)
+
+    def _mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
+        weights = self._is_word if weights is None else weights
+        means: Floats = np.add.reduceat(values * weights, self._bounds[:-1]) / (
+            np.add.reduceat(weights, self._bounds[:-1]) + 0.5
+        )
+        return means
+
+    @cached_property
+    def originals(self) -> Ints:
+        """For each sentence, the first that has the same words."""
+        words, edges = self._parse.words, self._parse.sentence_bounds
+        first: dict[tuple[str, ...], int] = {}
+        keys = (tuple(filter(str.isalnum, words[a:b])) for a, b in zip(edges, edges[1:], strict=False))
+        return ints([first.setdefault(key, index) for index, key in enumerate(keys)])
+
+    @cached_property
+    def repeats(self) -> Flags:
+        return self.originals < np.arange(len(self.originals))
+
+    @cached_property
+    def _usage(self) -> dict[str, Floats]:
+        """How each token's stem, and the pair that it starts, recur through the document."""
+        stems, sentence_of = self._vocabulary.stems, self.sentence_of
+        counted, content = ~self.repeats[sentence_of], stems > 0
+        _, firsts, numbers = np.unique(stems, return_index=True, return_inverse=True)
+        counts = np.bincount(numbers, counted)[numbers] * content
+        places = np.flatnonzero(content)
+        _, pair_numbers = np.unique(
+            stems[places[:-1]].astype(np.int64) << 32 | stems[places[1:]], return_inverse=True
+        )
+        pair_counts = np.zeros(len(stems))
+        pair_counts[places[:-1]] = np.bincount(pair_numbers, counted[places[:-1]])[pair_numbers]
+        # Counts are scaled to a document of ordinary length, so that long ones stay in range.
+        scale = min(1.0, (1000 / len(stems)) ** 0.7)
+        is_first = (firsts[numbers] == np.arange(len(stems))) & content
+        recurrence = np.log1p(np.maximum(counts - 1, 0) * scale)
+        return {
+            "recurrence": recurrence,
+            "pair_recurrence": np.log1p(np.maximum(pair_counts - 1, 0) * scale),
+            "first_mention": is_first.astype(np.float64),
+            "introduces": is_first * recurrence,
+            "earliness": content / np.sqrt(1 + firsts[numbers] / 20),
+            "in_opening": (content & (firsts[numbers] < 40) & (counts > 1)).astype(np.float64),
+        }
+
+    @cached_property
+    def _signals(self) -> dict[str, Floats]:
+        annotations, parse = self._analysis.discourse.annotations, self._parse
+        signals = {
+            name: sigmoid(annotations.signal(name))
+            for name in ("keep_headline", "keep_edited", "refers_back")
+        }
+        signals["quoted"] = (parse.quoted > 5).astype(np.float64)
+        for tags in (("NNP", "NNPS"), ("CD",), ("PRP", "PRP$"), ("VBD",)):
+            signals[tags[0]] = np.array([float(tag in tags) for tag in self._analysis.labels["tag"]])[
+                annotations.tags
+            ]
+        return signals
+
+    def words(self) -> Singles:
+        rarity, discourse = self._vocabulary.rarity, self._analysis.discourse
+        columns = [
+            rarity,
+            rarity > 0,
+            *self._usage.values(),
+            self._usage["recurrence"] * rarity,
+            *self._signals.values(),
+        ]
+        columns += [
+            discourse.annotations.salience[:, 0],
+            np.log1p(np.arange(len(rarity)) - self._bounds[self.sentence_of]),
+        ]
+        within = self._discourse[0, owners(discourse.segments.edu_bounds)]
+        return np.column_stack([*columns, within]).astype(np.float32)
+
+    def sentences(self) -> Singles:
+        analysis, rarity, bounds = self._analysis, self._vocabulary.rarity, self._bounds
+        starts, size = bounds[:-1], int(bounds[-1])
+        prose = self._kinds == Kind.SENTENCE
+        rank = np.cumsum(prose) - prose
+        central = self._mean(self._usage["recurrence"], rarity)
+        relative = [central, *(self._mean(values, rarity) for values in list(self._usage.values())[1:])]
+        relative += [self._mean(probe) for probe in analysis.discourse.annotations.salience.T]
+        relative.append(np.log(np.diff(bounds).clip(1, 80)))
+        columns = [*relative, *((values - values.mean()) / (values.std() + 0.05) for values in relative)]
+        columns += [self._mean(values) for values in (rarity, *self._signals.values())]
+        columns += [self._kinds == kind for kind in (Kind.HEADING, Kind.ITEM, Kind.FRAGMENT)]
+        words = self._parse.words
+        columns += [
+            self._mean(np.array([word in _FIRST_PERSON for word in words])),
+            np.array([words[end - 1] == "?" for end in bounds[1:].tolist()]),
+            np.isin(starts, analysis.tokens.block_bounds),
+            rank == 0,
+            1 / (1 + rank),
+            np.log1p(starts.clip(0, 1500) / 30),
+            starts / size,
+            np.full(len(starts), np.log(min(max(size, 100), 1500) / 500)),
+            np.append(central[1:], 0),
+        ]
+        across = self._discourse[1, analysis.discourse.segments.opens_sentence]
+        return np.column_stack([*columns, across]).astype(np.float32)

@@ -1,0 +1,1 @@
+"""Array types and compiled kernels, which every layer uses."""

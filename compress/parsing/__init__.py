@@ -1,0 +1,1 @@
+"""From tokens to discourse and syntax trees."""

@@ -1,0 +1,107 @@
+"""What the parsers know of a document."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from ..document.layout import Document, Span
+from ..document.marks import Marks, read_marks
+from ..document.tokens import Tokens
+from ..numeric.arrays import Ints, Singles, pack, unpack
+from ..options import Unit
+from .discourse.segmenter import Segments
+from .discourse.tree import DiscourseNode, DiscourseTree
+from .encoder.layout import SIGNALS
+from .syntax.parser import Syntax
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """The encoder's word on each token."""
+
+    tags: Ints
+    entities: Ints
+    signals: Singles
+    salience: Singles  # [token, probe]
+
+    def signal(self, name: str) -> Singles:
+        return self.signals[:, SIGNALS.index(name)]
+
+
+@dataclass(frozen=True)
+class Discourse:
+    """The first stage's result."""
+
+    tokens: Tokens
+    annotations: Annotations
+    segments: Segments
+    tree: DiscourseTree
+
+    def to_bytes(self) -> bytes:
+        records = (self.tokens, self.annotations, self.segments, self.tree)
+        return pack(
+            {field.name: getattr(record, field.name) for record in records for field in fields(record)}
+        )
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "Discourse":
+        values = unpack(data)
+        kinds = (Tokens, Annotations, Segments, DiscourseTree)
+        return Discourse(*(kind(*(values[field.name] for field in fields(kind))) for kind in kinds))  # type: ignore[arg-type]
+
+    def unit_bounds(self, unit: Unit) -> Ints:
+        return self.segments.edu_bounds if unit == "edu" else self.segments.sentence_bounds
+
+
+@dataclass(frozen=True)
+class OutlineNode:
+    parent: int
+    span: Span
+    nucleus: bool
+    relation: str
+    is_edu: bool
+
+
+@dataclass(frozen=True)
+class Analysis:
+    document: Document
+    discourse: Discourse
+    syntax: Syntax
+    unit: Unit
+    labels: dict[str, list[str]]  # the names behind tag, entity, span and function numbers
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.discourse.tokens
+
+    @property
+    def sentence_bounds(self) -> Ints:
+        return self.discourse.segments.sentence_bounds
+
+    @cached_property
+    def marks(self) -> Marks:
+        return read_marks(self.tokens)
+
+    @cached_property
+    def discourse_nodes(self) -> list[DiscourseNode]:
+        return self.discourse.tree.nodes(self.discourse.segments.opens_sentence)
+
+    def names(self, kind: str, numbers: Ints) -> list[str]:
+        names: list[str] = np.array(self.labels[kind], object)[numbers].tolist()
+        return names
+
+    def outline(self) -> list[OutlineNode]:
+        """The discourse tree in pre-order, over character offsets."""
+        bounds = self.discourse.segments.edu_bounds
+        starts, ends = self.tokens.starts[bounds[:-1]].tolist(), self.tokens.ends[bounds[1:] - 1].tolist()
+        return [
+            OutlineNode(
+                node.parent,
+                (starts[node.start], ends[node.end - 1]),
+                node.nucleus,
+                node.relation,
+                node.end - node.start == 1,
+            )
+            for node in self.discourse.tree.nodes()
+        ]

@@ -1,1 +1,0 @@
-"""Tokens, sentences and paired marks."""
