@@ -18,7 +18,7 @@ import pytest
 from sqlalchemy import make_url
 
 from dropleaf import DropleafError
-from dropleaf.workers.broker import check_broker
+from dropleaf.workers.queue.broker import check_broker
 
 POSTGRESQL = os.environ.get("DROPLEAF_TEST_POSTGRESQL", "postgresql:///postgres")
 BROKERS = {

@@ -17,15 +17,15 @@ from dropleaf.compress.errors import DropleafError
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.schema.migrate import create_if_empty
 
-from . import transport
-from .broker import CONNECT_SECONDS, describe_broker
-from .catalogue import ModelUnavailable
-from .feeder import Feeder, task_ended
-from .messages import task_name
+from .archive.catalogue import ModelUnavailable
 from .process import main_database, settings
+from .queue import transport
+from .queue.broker import CONNECT_SECONDS, describe_broker
+from .queue.messages import task_name
+from .runtime.feeder import Feeder, task_ended
+from .runtime.supervisor import Supervisor, stop_worker
+from .runtime.tasks import run_jobs
 from .settings import Stage
-from .supervisor import Supervisor, stop_worker
-from .tasks import run_jobs
 
 RECYCLE_KILOBYTES = 2**20  # a process that grew this large on a long document is replaced
 

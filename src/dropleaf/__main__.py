@@ -11,7 +11,7 @@ from dropleaf.compress.cli import documents as commands
 from dropleaf.compress.cli import models as model_commands
 from dropleaf.compress.cli.terminal import tell
 from dropleaf.compress.errors import DropleafError, UsageError
-from dropleaf.workers import commands as queue_commands
+from dropleaf.workers.cli import commands as queue_commands
 
 # Plain help: drawing it with Rich would double the time that `--help` takes.
 app = typer.Typer(

@@ -25,13 +25,13 @@ from sqlalchemy import bindparam, insert, select, text
 from dropleaf.schema.database import Database
 from dropleaf.schema.tables import Status, documents, lengths, pieces, results
 from dropleaf.schema.tallies import count_by_model, fold, total
-from dropleaf.workers.catalogue import list_models
-from dropleaf.workers.dispatch import next_messages
-from dropleaf.workers.documents import set_status
-from dropleaf.workers.jobs import claim
-from dropleaf.workers.messages import Route
+from dropleaf.workers.archive.catalogue import list_models
+from dropleaf.workers.archive.documents import set_status
+from dropleaf.workers.archive.status import report
+from dropleaf.workers.queue.dispatch import next_messages
+from dropleaf.workers.queue.jobs import claim
+from dropleaf.workers.queue.messages import Route
 from dropleaf.workers.settings import Settings, Stage
-from dropleaf.workers.status import report
 
 COMPRESSED = 50  # documents that a real worker finishes
 

@@ -3,10 +3,10 @@
 from cluster import in_process
 
 from dropleaf.compress.options import Options
-from dropleaf.workers.dispatch import next_messages
-from dropleaf.workers.jobs import Analysed, claim, finish
-from dropleaf.workers.recipe import load_document
-from dropleaf.workers.results import result_rows
+from dropleaf.workers.archive.recipe import load_document
+from dropleaf.workers.archive.results import result_rows
+from dropleaf.workers.queue.dispatch import next_messages
+from dropleaf.workers.queue.jobs import Analysed, claim, finish
 from dropleaf.workers.settings import Settings, Stage
 
 

@@ -20,8 +20,8 @@ from dropleaf.compress.options import Options
 from dropleaf.compress.pipeline import Pipeline
 from dropleaf.compress.readers import ReadOptions, Record, read_paths
 from dropleaf.schema.database import Database
-from dropleaf.workers.catalogue import list_models
-from dropleaf.workers.messages import Route
+from dropleaf.workers.archive.catalogue import list_models
+from dropleaf.workers.queue.messages import Route
 from dropleaf.workers.settings import Stage
 
 # Each opens with its own name, which is how the journal of stages refers to it.

@@ -11,7 +11,7 @@ from celery import Celery
 from cluster import SHORT_LEASE, STORIES, on
 from servers import PrivatePostgresql, PrivateRabbitmq, PrivateRedis, until
 
-from dropleaf.workers.dispatch import next_messages
+from dropleaf.workers.queue.dispatch import next_messages
 from dropleaf.workers.settings import Settings, Stage
 
 

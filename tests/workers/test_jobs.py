@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from by_hand import commit, fan_out, send, take
 from cluster import STORIES
 
-from dropleaf.workers import leases
-from dropleaf.workers.jobs import Analysed, Faulted
+from dropleaf.workers.queue import leases
+from dropleaf.workers.queue.jobs import Analysed, Faulted
 from dropleaf.workers.settings import Stage
 
 ONE = {"Alice": STORIES["Alice"]}

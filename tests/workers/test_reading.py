@@ -14,7 +14,7 @@ from promises import EXAMPLES
 from sqlalchemy import text
 
 from dropleaf import Compressor
-from dropleaf.workers import export
+from dropleaf.workers.archive import export
 
 SQL_PAGE = (Path(__file__).parents[2] / "docs" / "sql.md").read_text(encoding="utf-8")
 

@@ -13,14 +13,14 @@ from dropleaf.compress.stages import Stages
 from dropleaf.schema.errors import DatabaseUnavailable
 from dropleaf.schema.tables import Status
 
-from .catalogue import Model, ModelUnavailable, list_models
-from .jobs import Analysed, Faulted, Job, Outcome, Refused, claim, finish
-from .leases import fail_message
-from .messages import Message, Route
-from .process import pool_database, settings, worker_name
-from .recipe import Recipe, load_document
-from .results import result_rows
-from .settings import Stage
+from ..archive.catalogue import Model, ModelUnavailable, list_models
+from ..archive.recipe import Recipe, load_document
+from ..archive.results import result_rows
+from ..process import pool_database, settings, worker_name
+from ..queue.jobs import Analysed, Faulted, Job, Outcome, Refused, claim, finish
+from ..queue.leases import fail_message
+from ..queue.messages import Message, Route
+from ..settings import Stage
 
 WARM_UP_SECONDS = 900  # the first on a machine compiles the decoder
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, select, update
 from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import JobState, Status, jobs
 
-from .documents import give_up, lock_documents
+from ..archive.documents import give_up, lock_documents
 
 MAX_ATTEMPTS = 3
 SWEEP_LIMIT = 1000

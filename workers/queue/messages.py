@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from .settings import Stage
+from ..settings import Stage
 
 
 @dataclass(frozen=True)

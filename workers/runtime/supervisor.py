@@ -20,9 +20,9 @@ from dropleaf.schema.errors import DatabaseError, DatabaseUnavailable
 from dropleaf.schema.migrate import require_current
 from dropleaf.schema.tallies import count_by_model, fold, total, unfinished
 
-from . import leases
-from .process import has_exited, main_database, process_status, settings, worker_name
-from .transport import is_stopping
+from ..process import has_exited, main_database, process_status, settings, worker_name
+from ..queue import leases
+from ..queue.transport import is_stopping
 
 TICK_SECONDS = 0.25
 ROUNDS_PER_LEASE = 6

@@ -17,9 +17,9 @@ from dropleaf.schema.database import Database
 from dropleaf.schema.tables import Status, documents
 from dropleaf.schema.tallies import count_by_model, unfinished
 
-from .intake import Intake
-from .progress import POLL_SECONDS, progress
-from .status import FAILURES_SHOWN, Failure
+from ..archive.intake import Intake
+from ..archive.status import FAILURES_SHOWN, Failure
+from ..progress import POLL_SECONDS, progress
 
 
 @dataclass

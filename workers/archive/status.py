@@ -14,7 +14,7 @@ from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import Status, documents
 from dropleaf.schema.tallies import count_by_model, total, unfinished
 
-from .progress import POLL_SECONDS, progress
+from ..progress import POLL_SECONDS, progress
 
 RATE_SECONDS = 60
 RATE_DOCUMENTS = 2000  # enough to tell the rate, however fast the cluster

@@ -9,9 +9,9 @@ from sqlalchemy import Connection, Row, bindparam, func, insert, select, update
 from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import JobState, Status, documents, jobs, tallies
 
-from .documents import IDS, set_status
+from ..archive.documents import IDS, set_status
+from ..settings import Settings, Stage
 from .messages import Message, Route
-from .settings import Settings, Stage
 
 MAX_JOBS_PER_MESSAGE = 64
 

@@ -9,7 +9,7 @@ import threading
 import warnings
 from collections.abc import Sequence
 
-from .settings import Stage
+from ..settings import Stage
 
 LOG_FORMAT = "%(asctime)s dropleaf[%(process)d] %(levelname)s %(message)s"
 
@@ -22,8 +22,8 @@ def serve(concurrency: int | None, stages: Sequence[Stage], log_level: int) -> i
     from celery import signals
     from celery.exceptions import SecurityWarning
 
-    from .app import app
-    from .process import main_database
+    from ..app import app
+    from ..process import main_database
 
     def set_up_logging(**_: object) -> None:
         logging.basicConfig(format=LOG_FORMAT, level=logging.WARNING, force=True)

@@ -11,13 +11,13 @@ from celery.utils.dispatch import Signal
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.schema.tallies import count_by_model, unfinished
 
-from .catalogue import Model, ModelUnavailable, list_models
-from .dispatch import top_up
-from .leases import recall
-from .messages import Message, Route
-from .process import main_database, settings, worker_name
-from .settings import Stage
-from .transport import POLL_SECONDS, SCHEME, is_stopping
+from ..archive.catalogue import Model, ModelUnavailable, list_models
+from ..process import main_database, settings, worker_name
+from ..queue.dispatch import top_up
+from ..queue.leases import recall
+from ..queue.messages import Message, Route
+from ..queue.transport import POLL_SECONDS, SCHEME, is_stopping
+from ..settings import Stage
 
 REFRESH_SECONDS = 1
 

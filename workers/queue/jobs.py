@@ -8,11 +8,11 @@ from sqlalchemy import Connection, bindparam, delete, exists, insert, literal, s
 from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import JobState, Status, documents, jobs, parses, sources
 
-from .documents import IDS, discard_work, give_up, lock_documents, set_status
+from ..archive.documents import IDS, discard_work, give_up, lock_documents, set_status
+from ..archive.results import ResultRows, delete_results, store_results
+from ..settings import Stage
 from .leases import count_failure
 from .messages import Message
-from .results import ResultRows, delete_results, store_results
-from .settings import Stage
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from kombu.transport import virtual
 
 from dropleaf.schema.errors import DatabaseError
 
+from ..process import main_database, settings, worker_name
 from .dispatch import next_messages
 from .messages import Message, Route
-from .process import main_database, settings, worker_name
 
 SCHEME = "jobtable"
 POLL_SECONDS = 0.25

@@ -22,13 +22,13 @@ from dropleaf.compress.errors import DropleafError, UsageError
 from dropleaf.compress.options import Options
 from dropleaf.compress.readers.items import ReadOptions
 
-from . import settings
-from .settings import DEFAULT_DATABASE, Settings, Stage
+from .. import settings
+from ..settings import DEFAULT_DATABASE, Settings, Stage
 
 if TYPE_CHECKING:
     from dropleaf.schema.database import Database
 
-    from .intake import Intake
+    from ..archive.intake import Intake
 
 PATIENCE_SECONDS = 600  # for a database that goes away while a command runs
 
@@ -91,8 +91,8 @@ def run(
     from dropleaf.schema.migrate import upgrade
     from dropleaf.schema.tables import Status
 
-    from .local_run import run_locally
-    from .status import failure_lines, plural
+    from ..archive.status import failure_lines, plural
+    from ..runtime.local_run import run_locally
 
     started = time.monotonic()
     with _database(db) as database:
@@ -130,7 +130,7 @@ def submit(
     from dropleaf.schema.migrate import create_if_empty
     from dropleaf.schema.tables import Status
 
-    from .status import FAILURES_SHOWN, Failure, failure_lines, plural
+    from ..archive.status import FAILURES_SHOWN, Failure, failure_lines, plural
 
     counts: Counter[str] = Counter()
     failures: list[Failure] = []
@@ -166,7 +166,7 @@ def worker(
     """Run one Celery worker until it is stopped. Start any number, on any machines."""
     import logging
 
-    from .serve import serve
+    from ..runtime.serve import serve
 
     stages = settings.parse_stages(queues)
     with _database(db):
@@ -184,7 +184,7 @@ def status(
     """Count documents by status, with the rate, the time left and the failures."""
     import json
 
-    from .status import report, wait_until_finished
+    from ..archive.status import report, wait_until_finished
 
     with _existing_database(db) as database:
         _warn_if_unreachable(broker)
@@ -200,8 +200,8 @@ def retry(db: DbOption = DEFAULT_DATABASE, broker: UnusedBrokerOption = None) ->
     """Queue the failed documents again."""
     from dropleaf.schema.tables import Status
 
-    from .status import plural, report
-    from .submission import requeue_failed
+    from ..archive.status import plural, report
+    from ..archive.submission import requeue_failed
 
     with _existing_database(db) as database:
         print(f"{plural(database.write(requeue_failed), 'document')} queued again")
@@ -218,7 +218,7 @@ def show(
     broker: UnusedBrokerOption = None,
 ) -> None:
     """Print one document's stored summary."""
-    from .export import find_text
+    from ..archive.export import find_text
 
     with _existing_database(db) as database:
         text, document = database.read(find_text, name, model, max_words)
@@ -240,7 +240,7 @@ def export(
     broker: UnusedBrokerOption = None,
 ) -> None:
     """Write every stored summary to standard output."""
-    from .export import write_results
+    from ..archive.export import write_results
 
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     with _existing_database(db) as database:
@@ -283,8 +283,8 @@ def _existing_database(url: str) -> Iterator["Database"]:
 
 def _intake(**given: Any) -> "Intake":
     """From the options that `run` and `submit` share."""
-    from .intake import Intake
-    from .recipe import Recipe, parse_lengths
+    from ..archive.intake import Intake
+    from ..archive.recipe import Recipe, parse_lengths
 
     options = Options(given["model"], given["unit"], tuple(given["keep"] or ()), given["focus"])
     reading = ReadOptions(
@@ -294,7 +294,7 @@ def _intake(**given: Any) -> "Intake":
 
 
 def _configure_worker(db: str, broker: str | None, batch_size: int | None) -> None:
-    from .broker import check_broker
+    from ..queue.broker import check_broker
 
     settings.export(db=db, broker=broker, batch_size=batch_size)
     Settings.from_environment()  # a bad value is met here, and not in another process
@@ -304,7 +304,7 @@ def _configure_worker(db: str, broker: str | None, batch_size: int | None) -> No
 
 def _warn_if_unreachable(broker: str | None) -> None:
     """Only workers use the broker, so the command goes on. The user should still hear why nothing moves."""
-    from .broker import check_broker
+    from ..queue.broker import check_broker
 
     try:
         if broker:

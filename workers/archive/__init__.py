@@ -1,0 +1,1 @@
+"""Documents and their results: storing and reading them."""

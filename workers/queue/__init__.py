@@ -1,0 +1,1 @@
+"""Jobs: sending, claiming and leasing them."""
