@@ -20,6 +20,13 @@ KeepOption = Annotated[
 FocusOption = Annotated[
     str | None, typer.Option("--focus", metavar="TEXT", help="Favour the parts that bear on this text.")
 ]
+MaxRiskOption = Annotated[
+    float | None,
+    typer.Option("--max-risk", metavar="P", help="Make no riskier cut, from 0 (whole sentences only) to 1."),
+]
+GapsOption = Annotated[
+    str | None, typer.Option("--gaps", metavar="MARK", help="Write this where sentences were left out.")
+]
 
 TextFieldOption = Annotated[
     str,

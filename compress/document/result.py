@@ -23,6 +23,7 @@ class Result:
     log_prob: float
     spans: tuple[Span, ...]
     components: Mapping[str, float] = field(default_factory=dict, compare=False)
+    risk: float | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Compressions(Sequence[Result]):
     components_at: Callable[[int], Mapping[str, float]]
     notes: tuple[str, ...] = ()  # fallbacks and unmet wishes that the user should hear of
     keep: tuple[str, ...] = ()  # the terms that every length holds
+    risks: NDArray[np.float64] | None = None  # by length; None where the model has no calibrated risk
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -73,6 +75,7 @@ class Compressions(Sequence[Result]):
             log_prob=float(self.log_probs[index]),
             spans=tuple(span for _, variant in parts for span in variant.spans),
             components=self.components_at(words),
+            risk=None if self.risks is None else float(self.risks[index]),
         )
 
     def within(self, max_words: int) -> Result:
@@ -102,4 +105,5 @@ class Compressions(Sequence[Result]):
         runs = self.runs[first < np.searchsorted(lengths, self.runs["longest"], "right")]
         used, runs["variant"] = np.unique(runs["variant"], return_inverse=True)
         variants = [self.variants[index] for index in used]
-        return replace(self, lengths=lengths, log_probs=self.log_probs[indices], variants=variants, runs=runs)
+        log_probs, risks = self.log_probs[indices], None if self.risks is None else self.risks[indices]
+        return replace(self, lengths=lengths, log_probs=log_probs, variants=variants, runs=runs, risks=risks)
