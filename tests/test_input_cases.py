@@ -203,3 +203,14 @@ def test_25_digit_runs(case):
     counter = case(25)
     numbers = set(re.findall(r"\d+", counter.source))
     assert all(set(re.findall(r"\d+", text)) <= numbers for text in counter.texts)
+
+
+def test_43_a_kept_item_keeps_its_indentation(case):
+    steps = case(43)
+    for result in steps.results:
+        kept = [
+            line[1]
+            for line in re.finditer(r"(?m)^( *\S+) .*", steps.source)
+            if any(start < line.end() and line.start() < end for start, end in result.spans)
+        ]
+        assert re.findall(r"(?m)^( *\S+) ", result.text) == kept

@@ -15,12 +15,17 @@ class BlockKind(StrEnum):
 
 @dataclass(frozen=True)
 class Block:
-    """No sentence crosses a block's edge. A marker ("- ", "2. ", "## ", "> ") runs from `start` to `body`."""
+    """No sentence crosses a block's edge. A marker ("- ", "2. ", "## ", "> ") runs from `start` to `body`.
+
+    `depth` counts the list items that hold the block, which may be an item, a further paragraph or code. Its
+    parent is the nearest earlier block of less depth. In a list, indentation is part of the marker.
+    """
 
     kind: BlockKind
     start: int
     body: int
     end: int
+    depth: int = 0
 
 
 @dataclass(frozen=True)

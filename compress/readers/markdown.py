@@ -1,6 +1,7 @@
 """Markdown. The document's text is the source, so that a compression is Markdown too."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -12,6 +13,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 from ..document.layout import Block, BlockKind, Document, Span
 from .decoding import decode
 from .items import ReadOptions
+from .plain import with_indent
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
 _PARSER.core.ruler.disable("inline")  # `_atoms` parses inline marks itself, to learn where they are
@@ -30,9 +32,13 @@ def read_markdown(text: str) -> Document:
     offsets = [0, *accumulate(map(len, _LINE.findall(text)))]
     environment: dict[str, object] = {}  # the parser gathers link definitions here
     blocks: list[Block] = []
+    steps = [0] * (len(offsets) + 1)  # how the depth changes at each line
     done = 0
     # A no-break space after "#" or "-" is a slip of the keyboard, so the parser sees a plain one.
     for token in _PARSER.parse(text.replace("\xa0", " "), environment):
+        if token.map and token.type == "list_item_open":
+            steps[token.map[0] + 1] += 1
+            steps[token.map[1]] -= 1
         if token.map and (token.type in _VERBATIM or token.type in ("paragraph_open", "heading_open")):
             start, end = (offsets[min(line, len(offsets) - 1)] for line in token.map)
             blocks += _verbatim(text, done, start)  # link definitions and empty items give no token
@@ -42,6 +48,8 @@ def read_markdown(text: str) -> Document:
                 blocks += _prose(text, start, end, heading=token.type == "heading_open")
             done = end
     blocks += _verbatim(text, done, len(text))
+    depths = list(accumulate(steps))
+    blocks = [with_indent(text, block, depths[bisect_right(offsets, block.start) - 1]) for block in blocks]
     return Document(text, tuple(blocks), tuple(atom for b in blocks for atom in _atoms(text, b, environment)))
 
 

@@ -48,8 +48,34 @@ def read_text(text: str) -> Document:
         blocks.append(Block(BlockKind.VERBATIM, start, start, lines[last].end))
         done = last + 1
     blocks += _prose_blocks(text, lines[done:])
+    blocks = list(_nested(text, blocks))
     demote_last_heading(blocks)
     return Document(text, tuple(blocks), tuple(inline_atoms(text, blocks)))
+
+
+def with_indent(text: str, block: Block, depth: int) -> Block:
+    """A block of a list takes its indentation into its marker, so that a compression keeps it."""
+    start = block.start
+    while (depth or block.kind is BlockKind.ITEM) and start and text[start - 1] in " \t":
+        start -= 1
+    return replace(block, start=start, depth=depth)
+
+
+def _nested(text: str, blocks: list[Block]) -> Iterator[Block]:
+    """An item lies in one that is indented less, and any other block in the item whose text it is under."""
+    items: list[tuple[int, int]] = []  # the columns of the marker and of the text, outermost first
+    for block in blocks:
+        if items or block.kind is BlockKind.ITEM:
+            line = text[with_indent(text, block, 1).start : block.end].expandtabs(4)
+            indent = len(line) - len(line.lstrip(" "))
+            is_item = block.kind is BlockKind.ITEM
+            # One space more only lines up numbers, as "iii." above " iv.".
+            while items and not (indent > items[-1][0] + 1 if is_item else indent == items[-1][1]):
+                items.pop()
+            block = with_indent(text, block, len(items))
+            if is_item:
+                items.append((indent, len(text[block.start : block.body].expandtabs(4))))
+        yield block
 
 
 def _lines(text: str) -> Iterator[_Line]:

@@ -8,6 +8,7 @@ from promises import ANY_TEXT, EXAMPLES, check_layout
 
 from dropleaf.compress.readers.markdown import read_markdown
 from dropleaf.compress.readers.plain import read_text
+from dropleaf.workers.archive.recipe import dump_layout, load_document
 
 
 def outline(document):
@@ -74,7 +75,7 @@ def test_wrapping_changes_no_block(name, newline):
     ("text", "expected"),
     [
         ("---\na: b\n---\n# Title\nIt\nrained.", ["v:|---\na: b\n---", "h:# |Title", "p:|It\nrained."]),
-        ("- one\n  more\n  1. [x] two\n-", ["i:- |one\n  more", "i:1. [x] |two", "v:|-"]),
+        ("- one\n  more\n  1. [x] two\n-", ["i:- |one\n  more", "i:  1. [x] |two", "v:|-"]),
         ("#\xa0Title", ["h:#\xa0|Title"]),
         ("Bring:\n• ink", ["p:|Bring:", "i:• |ink"]),
         ("> Late.\n\n> It was\n> late.", ["p:> |Late.", "v:|> It was\n> late."]),
@@ -84,6 +85,15 @@ def test_wrapping_changes_no_block(name, newline):
 )
 def test_markdown_blocks(text, expected):
     assert outline(read_markdown(text)) == expected
+
+
+@pytest.mark.parametrize("reader", [read_text, read_markdown])
+def test_nested_blocks_have_a_depth_that_is_stored(reader):
+    text = "1. Stop.\n   - Check.\n     - Ask.\n\n   Then wait.\n\n   ```\n   x\n   ```\n2. Go.\n\nDone."
+    document = reader(text)
+    assert [block.depth for block in document.blocks] == [0, 1, 2, 1, 1, 0, 0]
+    assert outline(document)[1:4] == ["i:   - |Check.", "i:     - |Ask.", "p:   |Then wait."]
+    assert load_document(text, dump_layout(document)) == document
 
 
 def test_markdown_atoms():

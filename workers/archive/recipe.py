@@ -48,7 +48,8 @@ def parse_lengths(text: str | None) -> tuple[str, ...]:
 
 
 def dump_layout(document: Document) -> str:
-    blocks = [(block.kind, block.start, block.body, block.end) for block in document.blocks]
+    # A depth of 0 is left out, so that a flat layout is stored as 0.1 stored it.
+    blocks = [(b.kind, b.start, b.body, b.end, b.depth)[: 5 if b.depth else 4] for b in document.blocks]
     return json.dumps([blocks, document.atoms], separators=(",", ":"))
 
 
@@ -56,6 +57,6 @@ def load_document(text: str, layout: str) -> Document:
     blocks, atoms = json.loads(layout)
     return Document(
         text,
-        tuple(Block(BlockKind(kind), start, body, end) for kind, start, body, end in blocks),
+        tuple(Block(BlockKind(kind), *numbers) for kind, *numbers in blocks),
         tuple((start, end) for start, end in atoms),
     )
