@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration, named here so that checking the schema need not import Alembic. Revisions count up.
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "dropleaf_schema_version"
 
 

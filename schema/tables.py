@@ -57,6 +57,7 @@ models = Table(
     Column("version", Text, nullable=False),
     Column("location", Text, nullable=False),  # the name, or a folder's absolute path
     Column("token", Text, nullable=False),  # random; it ends the names of this model's queues
+    Column("scoring", Integer, nullable=False, server_default="1"),  # it rises from release to release
     UniqueConstraint("name", "version"),
 )
 
@@ -133,6 +134,7 @@ results = Table(
     Column("log_prob", Double, nullable=False),
     Column("notes", Text),
     Column("text", Text, nullable=False),
+    Column("risk", Double),
 )
 
 # `lengths` and `pieces` come and go with their row in `results`. A foreign key would cost more to check
@@ -143,6 +145,7 @@ lengths = Table(
     Column("document_id", _Id, primary_key=True),
     Column("words", Integer, primary_key=True),
     Column("log_prob", Double, nullable=False),
+    Column("risk", Double),
     sqlite_with_rowid=False,
 )
 

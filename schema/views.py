@@ -7,5 +7,5 @@ _COMMON = ("name", "model", "words", "source_words", "log_prob", "text")
 document_status = table(
     "document_status", *map(column, ("name", "model", "status", "reason", "source_words", "notes"))
 )
-summaries = table("summaries", *map(column, (*_COMMON, "model_version", "notes")))
-compressions = table("compressions", *map(column, _COMMON))
+summaries = table("summaries", *map(column, (*_COMMON, "model_version", "notes", "risk")))
+compressions = table("compressions", *map(column, (*_COMMON, "risk")))

@@ -27,16 +27,16 @@ def fan_out(cluster, parts):
         commit(cluster, message, take(cluster, message), lambda _: Analysed(b"analysis", [b"part"] * parts))
 
 
-def results(cluster):
+def results(cluster, alter=lambda found: found):
     def outcome(job):
-        found = in_process(load_document(job.text, job.layout), Options())
+        found = alter(in_process(load_document(job.text, job.layout), Options()))
         return result_rows(job.document_id, found, "version", sqlite=cluster.database.is_sqlite)
 
     return outcome
 
 
-def complete(cluster):
+def complete(cluster, *alter):
     """Store the default model's results for all that is queued, without a worker's start-up."""
     fan_out(cluster, parts=0)
     for message in send(cluster, Stage.DECODE):
-        commit(cluster, message, take(cluster, message), results(cluster))
+        commit(cluster, message, take(cluster, message), results(cluster, *alter))

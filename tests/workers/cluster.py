@@ -44,12 +44,13 @@ def in_process(document, options):
 
 
 class Cluster:
-    """Its folder must be the working directory."""
+    """Its folder must be the working directory. `release` is another checkout, for `start` to run."""
 
-    def __init__(self, folder, url, broker=""):
+    def __init__(self, folder, url, broker="", release=None):
         self.folder, self.url, self.broker = folder, url, broker
         self.database = Database(url, patience=60)
         self._processes = []
+        self._source = str(release / "src") if release else os.environ.get("PYTHONPATH")
 
     def close(self):
         for process in self._processes:
@@ -83,7 +84,7 @@ class Cluster:
 
     def start(self, *arguments, program="dropleaf", **settings):
         """In a process group of its own, writing to the cluster's log."""
-        path = filter(None, (str(Path(__file__).parent / "faults"), os.environ.get("PYTHONPATH")))
+        path = filter(None, (str(Path(__file__).parent / "faults"), self._source))
         faults = {"PYTHONPATH": os.pathsep.join(path), "FAULTS_FOLDER": str(self.folder)}
         with (self.folder / "log").open("ab") as log:
             process = subprocess.Popen(
@@ -161,10 +162,8 @@ class Cluster:
         until(lambda: not self.count("queued", "running"))
 
     def stored(self, view, name, model="default"):
-        query = (
-            f"SELECT words, log_prob, text FROM {view} WHERE name = :name AND model = :model ORDER BY words"
-        )
-        return self.rows(query, name=name, model=model)
+        query = f"SELECT words, log_prob, text, risk FROM {view} WHERE name = :name AND model = :model"
+        return self.rows(f"{query} ORDER BY words", name=name, model=model)
 
     def assert_as_in_process(self, *paths, **options):
         """Every length and the summary are stored, each once, and no work is left behind."""
@@ -174,7 +173,7 @@ class Cluster:
         for record in records:
             found = in_process(record.document, options)
             for view, results in (("compressions", found), ("summaries", [found.summary()])):
-                expected = [(result.words, result.log_prob, result.text) for result in results]
+                expected = [(result.words, result.log_prob, result.text, result.risk) for result in results]
                 assert self.stored(view, record.name, options.model) == expected, record.name
         assert self.rows("SELECT part FROM dropleaf_jobs UNION SELECT part FROM dropleaf_parses") == []
 

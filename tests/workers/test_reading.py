@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -123,3 +124,13 @@ def test_one_length_is_read_through_indexes_alone(cluster):
         plan = "\n".join(row[-1] for row in connection.execute(text(f"{explain} {query}")))
     assert "dropleaf_documents" in plan
     assert not re.search(r"Seq Scan|SCAN [dlpr]\b|AUTOMATIC", plan), plan
+
+
+def test_the_risk_is_that_of_the_length_asked_for(cluster):
+    cluster.submit(stories={"Alice": STORIES["Alice"]})
+    complete(cluster, lambda found: replace(found, risks=1 / found.lengths))
+    ((words, risk),) = cluster.rows("SELECT words, risk FROM summaries")
+    assert risk == 1 / words
+    for budget in ([], ["--max-words", 25], ["--max-words", 99]):
+        row = json.loads(cluster.command("export", "--format", "jsonl", *budget).out)
+        assert row["risk"] == 1 / row["words"]

@@ -61,7 +61,7 @@ def test_lengths_stores_only_those_and_the_summary(cluster):
     for name, story in STORIES.items():
         found = in_process(read_text(story), Options())
         wanted = {found.summary(), found.within(20), found.within(found.source_words * 3 // 4)}
-        expected = sorted((result.words, result.log_prob, result.text) for result in wanted)
+        expected = sorted((result.words, result.log_prob, result.text, result.risk) for result in wanted)
         assert cluster.stored("compressions", f"in/{name}.txt") == expected
 
 

@@ -7,7 +7,9 @@ from cluster import STORIES, on
 from promises import EXAMPLES
 from servers import free_port, stored_bytes
 
+from dropleaf.compress.options import Options
 from dropleaf.schema.errors import DatabaseError
+from dropleaf.workers.archive.recipe import Recipe
 from dropleaf.workers.settings import Stage
 
 
@@ -107,6 +109,7 @@ def test_documents_are_accepted_while_the_broker_is_down(cluster):
         ("submit typo", 1, "typo: no such file"),
         ("submit in --lengths 50,half", 2, "not 'half'"),
         ("submit in --lengths 101%", 2, "not '101%'"),
+        ("submit in --max-risk 2", 2, "must be from 0 to 1"),
         ("submit in --model nowhere", 2, "no model at"),
         ("submit in --db mysql://me:s3cret@127.0.0.1/name", 2, "the database must be given as"),
         ("run in --broker redis://me:s3cret/0", 2, "the broker must be given as"),
@@ -122,3 +125,13 @@ def test_a_mistake_gets_one_line_and_creates_nothing(cluster, arguments, status,
     assert message in line
     assert "s3cret" not in line
     assert not list(cluster.folder.glob("*.db"))
+
+
+@on("sqlite")
+def test_risk_and_gaps_are_part_of_the_recipe(cluster):
+    cluster.submit()
+    assert "6 queued" in cluster.submit("--max-risk", 0)
+    assert "6 unchanged" in cluster.submit("--max-risk", "0.0")
+    assert "6 queued" in cluster.submit("--max-risk", 0, "--gaps", "[…]")
+    ((dumped,),) = cluster.rows("SELECT DISTINCT options FROM dropleaf_documents")
+    assert Recipe.load(dumped, "default").options == Options(max_risk=0, gaps="[…]")

@@ -2,17 +2,22 @@
 
 import os
 import secrets
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlalchemy import Connection, insert, select, update
 
 from dropleaf.compress.errors import DropleafError
+from dropleaf.compress.models.manifest import SCORING
 from dropleaf.compress.options import Options
 from dropleaf.compress.readers.items import storable
 from dropleaf.compress.stages import model_version
 from dropleaf.schema.sql import Turn, take_turn
 from dropleaf.schema.tables import models
+from dropleaf.schema.tallies import count_by_model, unfinished
 
 _SHIPPED = ("default", "classic")
 
@@ -24,18 +29,34 @@ class Model:
     version: str
     location: str
     token: str
+    scoring: int
 
     def locate(self) -> str:
         """What `--model` would be for this very version here: where it was submitted from, or as typed."""
         found = "no such model"
-        for place in dict.fromkeys((self.location, self.name)):
-            with suppress(DropleafError, OSError):
-                if (found := model_version(Options(model=place))) == self.version:
-                    return place
+        for place, found in self.versions_here():
+            if found == self.version:
+                return place
         raise ModelUnavailable(
             f"documents wait for model {self.name} at version {self.version}, and this worker has {found}; "
             "it takes none of them. Restart it with that version, or submit them again with this one"
         )
+
+    def successor(self, known: Iterable["Model"]) -> tuple[str, str] | None:
+        """The place and version of this model here, if that one is later.
+
+        Releases are in order of their scoring, and the weights of one release in order of registration.
+        """
+        here = list(self.versions_here())
+        if self.scoring > SCORING or any(version == self.version for _, version in here):
+            return None
+        later = {other.version for other in known if other.name == self.name and other.id > self.id}
+        return next((found for found in here if self.scoring < SCORING or found[1] in later), None)
+
+    def versions_here(self) -> Iterator[tuple[str, str]]:
+        for place in dict.fromkeys((self.location, self.name)):
+            with suppress(DropleafError, OSError):
+                yield place, model_version(Options(model=place))
 
 
 class ModelUnavailable(DropleafError):
@@ -53,8 +74,24 @@ def register_model(connection: Connection, name: str, version: str, location: st
     row = connection.execute(update(models).where(same).values(location=location).returning(models)).first()
     if row is None:
         values = {"name": name, "version": version, "location": location, "token": secrets.token_hex(4)}
-        row = connection.execute(insert(models).values(values).returning(models)).one()
+        row = connection.execute(insert(models).values(scoring=SCORING, **values).returning(models)).one()
     return Model(**row._asdict())
+
+
+def register_successor(connection: Connection, earlier: Model) -> Model | None:
+    if (found := earlier.successor(list_models(connection).values())) is None:
+        return None
+    place, version = found
+    return register_model(connection, earlier.name, version, locate_model(place))
+
+
+def register_installed(connection: Connection) -> None:
+    """Make this machine's weights the successors of any others that documents wait for."""
+    counts = count_by_model(connection)
+    for model in list_models(connection).values():
+        if model.scoring <= SCORING and unfinished(counts.get(model.id, Counter())):
+            for place, version in islice(model.versions_here(), 1):
+                register_model(connection, model.name, version, locate_model(place))
 
 
 def list_models(connection: Connection) -> dict[int, Model]:

@@ -15,7 +15,7 @@ from dropleaf.schema.views import compressions, document_status, summaries
 
 from .status import plural
 
-COLUMNS = ("name", "model", "words", "source_words", "log_prob", "text")
+COLUMNS = ("name", "model", "words", "source_words", "log_prob", "text", "risk")
 PAGE_DOCUMENTS = 200
 _FORMULA_MARKS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 

@@ -26,13 +26,29 @@ class Recipe:
     def dump(self) -> str:
         """Without the model, which has a column of its own."""
         options = self.options
-        chosen = {"unit": options.unit, "keep": options.keep, "focus": options.focus, "lengths": self.lengths}
-        return json.dumps({name: value for name, value in chosen.items() if value}, separators=(",", ":"))
+        chosen = {
+            "unit": options.unit,
+            "keep": options.keep,
+            "focus": options.focus,
+            "lengths": self.lengths,
+            "max_risk": options.max_risk,
+            "gaps": options.gaps,
+        }
+        # Fingerprints cover this text, so an option that is not given must leave no trace in it.
+        given = {name: value for name, value in chosen.items() if value or value == 0}
+        return json.dumps(given, separators=(",", ":"))
 
     @classmethod
     def load(cls, dumped: str, model: str) -> "Recipe":
         chosen = json.loads(dumped)
-        options = Options(model, chosen.get("unit"), tuple(chosen.get("keep", ())), chosen.get("focus"))
+        options = Options(
+            model,
+            chosen.get("unit"),
+            tuple(chosen.get("keep", ())),
+            chosen.get("focus"),
+            chosen.get("max_risk"),
+            chosen.get("gaps"),
+        )
         return cls(options, tuple(chosen.get("lengths", ())))
 
 

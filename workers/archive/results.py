@@ -19,12 +19,13 @@ class ResultRows:
     """One document's rows, made before the transaction so that it holds its locks briefly."""
 
     summary: tuple[object, ...]
-    lengths: list[tuple[int, int, float]]
+    lengths: list[tuple[int, int, float, float | None]]
     pieces: list[tuple[object, ...]]
 
 
 def result_rows(document_id: int, found: Compressions, model_version: str, *, sqlite: bool) -> ResultRows:
     summary, notes = found.summary(), "\n".join(found.notes) or None
+    risks = repeat(None) if found.risks is None else found.risks.tolist()
     return ResultRows(
         (
             document_id,
@@ -34,8 +35,9 @@ def result_rows(document_id: int, found: Compressions, model_version: str, *, sq
             summary.log_prob,
             notes,
             summary.text,
+            summary.risk,
         ),
-        list(zip(repeat(document_id), found.lengths.tolist(), found.log_probs.tolist())),
+        list(zip(repeat(document_id), found.lengths.tolist(), found.log_probs.tolist(), risks)),
         list(_pieces(document_id, found, sqlite)),
     )
 

@@ -14,7 +14,7 @@ from dropleaf.compress.readers import Record, Rejected
 from dropleaf.compress.stages import model_version
 from dropleaf.schema.database import Database
 from dropleaf.schema.sql import Now, Turn, bulk_insert, take_turn
-from dropleaf.schema.tables import Status, documents, results, sources
+from dropleaf.schema.tables import Status, documents, models, results, sources
 from dropleaf.schema.tallies import count_by_model, fold
 
 from .catalogue import Model, list_models, register_model
@@ -26,8 +26,10 @@ BATCH_DOCUMENTS = 500
 BATCH_CHARACTERS = 4_000_000
 MAX_NAME_BYTES = 2000  # PostgreSQL cannot index much more
 
-_EXISTING = select(*documents.c["name", "id", "model_id", "fingerprint"]).where(
-    documents.c.name.in_(bindparam("names", expanding=True)), documents.c.model == bindparam("model")
+_EXISTING = (
+    select(*documents.c["name", "id", "model_id", "fingerprint"], models.c.scoring)
+    .join_from(documents, models)
+    .where(documents.c.name.in_(bindparam("names", expanding=True)), documents.c.model == bindparam("model"))
 )
 _ADD = insert(documents).values(changed_at=Now()).returning(documents.c.name, documents.c.id)
 _REPLACE = update(documents).where(documents.c.id == bindparam("document")).values(changed_at=Now())
@@ -111,7 +113,9 @@ def _store(connection: Connection, batch: dict[str, Entry], model: Model, option
 
 
 def _is_current(row: Row[*tuple[Any, ...]], entry: Entry, model: Model) -> bool:
-    return entry.fingerprint is not None and (row.fingerprint, row.model_id) == (entry.fingerprint, model.id)
+    """In a mixed cluster, an earlier release leaves alone what a later one has taken."""
+    same_text = entry.fingerprint is not None and row.fingerprint == entry.fingerprint
+    return same_text and bool(row.model_id == model.id or row.scoring > model.scoring)
 
 
 def _replace(connection: Connection, changed: dict[int, dict[str, object]]) -> None:

@@ -10,8 +10,10 @@ import typer
 from dropleaf.compress.cli.options import (
     EncodingOption,
     FocusOption,
+    GapsOption,
     KeepOption,
     MaxBytesOption,
+    MaxRiskOption,
     MaxSourceWordsOption,
     ModelOption,
     TextFieldOption,
@@ -76,6 +78,8 @@ def run(
     unit: UnitOption = None,
     keep: KeepOption = None,
     focus: FocusOption = None,
+    max_risk: MaxRiskOption = None,
+    gaps: GapsOption = None,
     lengths: LengthsOption = None,
     text_field: TextFieldOption = ReadOptions.text_field,
     encoding: EncodingOption = None,
@@ -116,6 +120,8 @@ def submit(
     unit: UnitOption = None,
     keep: KeepOption = None,
     focus: FocusOption = None,
+    max_risk: MaxRiskOption = None,
+    gaps: GapsOption = None,
     lengths: LengthsOption = None,
     text_field: TextFieldOption = ReadOptions.text_field,
     encoding: EncodingOption = None,
@@ -252,8 +258,11 @@ def migrate(db: DbOption = DEFAULT_DATABASE, broker: UnusedBrokerOption = None) 
     """Create the tables, or upgrade them to this release."""
     from dropleaf.schema.migrate import REVISION, upgrade
 
+    from ..archive.catalogue import register_installed
+
     with _database(db) as database:
         upgrade(database)
+        database.write(register_installed)
     tell(f"{database.name} is at schema version {REVISION}")
 
 
@@ -286,7 +295,14 @@ def _intake(**given: Any) -> "Intake":
     from ..archive.intake import Intake
     from ..archive.recipe import Recipe, parse_lengths
 
-    options = Options(given["model"], given["unit"], tuple(given["keep"] or ()), given["focus"])
+    options = Options(
+        given["model"],
+        given["unit"],
+        tuple(given["keep"] or ()),
+        given["focus"],
+        given["max_risk"],
+        given["gaps"],
+    )
     reading = ReadOptions(
         given["text_field"], given["encoding"], given["max_source_words"], given["max_bytes"]
     )

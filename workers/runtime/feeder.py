@@ -11,11 +11,12 @@ from celery.utils.dispatch import Signal
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.schema.tallies import count_by_model, unfinished
 
-from ..archive.catalogue import Model, ModelUnavailable, list_models
+from ..archive.catalogue import Model, ModelUnavailable, list_models, register_successor
 from ..process import main_database, settings, worker_name
 from ..queue.dispatch import top_up
 from ..queue.leases import recall
 from ..queue.messages import Message, Route
+from ..queue.succession import take_over
 from ..queue.transport import POLL_SECONDS, SCHEME, is_stopping
 from ..settings import Stage
 
@@ -45,6 +46,7 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
         self._producer: Any = None
         self._messages_may_be_lost = False
         self._refused: set[int] = set()
+        self._successors: dict[int, Model | None] = {}
         task_ended.connect(self.supply)
 
     def start(self, consumer: Any) -> None:
@@ -114,10 +116,23 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
         except DatabaseError:
             return
         for model in models.values():
-            if model.id in counts and unfinished(counts[model.id]) and self._can_serve(model):
+            if model.id not in counts or not unfinished(counts[model.id]):
+                continue
+            if model.successor(models.values()):
+                with suppress(DatabaseError):
+                    self._take_over(model)
+            elif self._can_serve(model):
                 for route in {Route(stage, model.id, model.token) for stage in self.stages} - self.routes:
                     self.consumer.add_task_queue(route.queue)
                     self.routes.add(route)
+
+    def _take_over(self, earlier: Model) -> None:
+        database = main_database()
+        if self._successors.get(earlier.id) is None:
+            logger.info("documents of model version %s move to this worker's", earlier.version)
+            self._successors[earlier.id] = database.write(register_successor, earlier)
+        if successor := self._successors[earlier.id]:
+            database.write(take_over, earlier, successor)
 
     def _can_serve(self, model: Model) -> bool:
         """Asked again and again, since a missing folder may yet be mounted; it objects only once."""

@@ -17,6 +17,7 @@ from dropleaf.schema.database import Database
 from dropleaf.schema.tables import Status, documents
 from dropleaf.schema.tallies import count_by_model, unfinished
 
+from ..archive.catalogue import Model, list_models
 from ..archive.intake import Intake
 from ..archive.status import FAILURES_SHOWN, Failure
 from ..progress import POLL_SECONDS, progress
@@ -53,14 +54,14 @@ class LocalWorker:
 
 
 def run_locally(database: Database, intake: Intake, concurrency: int | None) -> Totals:
-    model, totals, ids = intake.register(database), Totals(), array("q")
+    model, ids = intake.register(database), array("q")
     worker = LocalWorker(concurrency)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with progress() as show:
 
             def advance() -> bool:
-                left = unfinished(database.read(count_by_model).get(model.id, Counter()))
+                left = database.read(_left, model)
                 if left:
                     worker.keep_running()
                 show(max(len(ids) - left, 0), max(len(ids), left))
@@ -69,14 +70,29 @@ def run_locally(database: Database, intake: Intake, concurrency: int | None) -> 
             for batch in intake.batches(database, model):
                 ids.extend(receipt.document_id for receipt in batch)
                 advance()
-            while advance():
+            # Workers of a later release may have taken some of them over.
+            while advance() or unfinished((totals := _totals(database, ids)).counts):
                 time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
         tell("stopping after the tasks in hand; run the same command again to resume")
         raise
     finally:
         worker.stop()
-    distinct = np.unique(ids)
+    return totals
+
+
+def _left(connection: Connection, model: Model) -> int:
+    """Under this version of the model, and under the earlier ones that it takes over."""
+    counts, known = count_by_model(connection), list_models(connection).values()
+    return sum(
+        unfinished(counts.get(other.id, Counter()))
+        for other in known
+        if other.id == model.id or (other.name == model.name and other.successor(known))
+    )
+
+
+def _totals(database: Database, ids: "array[int]") -> Totals:
+    totals, distinct = Totals(), np.unique(ids)
     for start in range(0, len(distinct), 1000):
         _add_up(totals, database.read(_outcomes, distinct[start : start + 1000].tolist()))
     return totals

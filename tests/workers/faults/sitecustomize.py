@@ -6,9 +6,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from dropleaf.compress.models import manifest
 from dropleaf.compress.stages import Stages
 
 FOLDER = Path(os.environ["FAULTS_FOLDER"])
+manifest.SCORING += int(os.environ.get("DROPLEAF_RELEASES_AHEAD", 0))
 warming_up = False
 
 
