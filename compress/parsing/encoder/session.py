@@ -1,9 +1,15 @@
 """ONNX Runtime on one thread: workers scale by processes."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+# Official builds report to Microsoft unless this is set before the import. Import the library only here.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # for Windows tracing, and for a program that imported it first
 
 
 def open_session(path: Path) -> Any:
