@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from .document.budget import Budget, require_count
 from .errors import UsageError
+from .forks import between_forks
 from .options import Options, Unit
 from .readers import ReadOptions
 from .readers.language import is_blank
@@ -29,6 +30,7 @@ class Compressor:
     on it. Text that is not English raises `DocumentSkipped`; every other refusal is a `DropleafError` too.
     """
 
+    @between_forks()
     def __init__(
         self,
         model: str | os.PathLike[str] = "default",
@@ -40,6 +42,7 @@ class Compressor:
         self._limits = ReadOptions(max_source_words=require_count(max_source_words, "max_source_words"))
         self._pipeline((), None)  # a wrong model is refused here, not at the first text
 
+    @between_forks()
     def compress(
         self,
         text: str,
@@ -59,6 +62,7 @@ class Compressor:
         found = self.candidates(text, keep=keep, focus=focus)
         return budget.pick(found) if isinstance(found, Compressions) else Result("", 0, 0.0, ())
 
+    @between_forks()
     def candidates(
         self, text: str, *, keep: Iterable[str] = (), focus: str | None = None
     ) -> Sequence[Result]:
@@ -71,6 +75,7 @@ class Compressor:
             _log.warning("%s", note)
         return compressions
 
+    @between_forks()
     def n_best(
         self, text: str, words: int, count: int, *, keep: Iterable[str] = (), focus: str | None = None
     ) -> list[Result]:
