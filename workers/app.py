@@ -2,6 +2,7 @@
 
 import re
 import sys
+from pkgutil import resolve_name
 from typing import Any, NoReturn
 
 from billiard.einfo import ExceptionWithTraceback
@@ -30,6 +31,12 @@ from .settings import Stage
 RECYCLE_KILOBYTES = 2**20  # a process that grew this large on a long document is replaced
 
 supervisor = Supervisor()
+
+
+class App(Celery):  # type: ignore[misc]
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A spawned pool process imports the application: Celery's own copy would have no tasks."""
+        return resolve_name, (f"{__name__}:app",)
 
 
 class SupervisedRequest(Request):  # type: ignore[misc]
@@ -103,7 +110,7 @@ def _create_app() -> Any:
     except DropleafError as error:
         _refuse(error)
     TRANSPORT_ALIASES[transport.SCHEME] = f"{transport.__name__}:Transport"
-    app = Celery("dropleaf", broker=broker or f"{transport.SCHEME}://database")
+    app = App("dropleaf", broker=broker or f"{transport.SCHEME}://database")
     app.conf.update(
         accept_content=["json"],
         task_serializer="json",

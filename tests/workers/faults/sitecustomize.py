@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +13,14 @@ from dropleaf.compress.stages import Stages
 FOLDER = Path(os.environ["FAULTS_FOLDER"])
 manifest.SCORING += int(os.environ.get("DROPLEAF_RELEASES_AHEAD", 0))
 warming_up = False
+
+if (FOLDER / "spawned").exists():
+    import billiard
+
+    if "--billiard-fork" in sys.orig_argv:
+        (FOLDER / "spawned").write_text("yes")
+    else:
+        billiard.set_start_method("spawn")
 
 
 def poison(text):
