@@ -1,12 +1,13 @@
 """Builds a document from the blocks that a reader has extracted."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from ..document.layout import Block, BlockKind, Document, Span
 from .items import ReadOptions, storable
-from .plain import MARKER, demote_last_heading, is_heading
+from .plain import MARKER, demote_last_heading, is_heading, read_text
 
+STRUCK_NOTE = "text that is struck through or marked as deleted was left out"
 _ROMAN = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 
 
@@ -16,6 +17,7 @@ class Part:
     text: str
     marker: str = ""
     atoms: tuple[str, ...] = ()  # pieces of `text`, in order
+    depth: int = 0  # how many list items hold it
 
 
 def prose(kind: BlockKind, text: str, marker: str = "", atoms: Iterable[str] = ()) -> Part:
@@ -25,6 +27,14 @@ def prose(kind: BlockKind, text: str, marker: str = "", atoms: Iterable[str] = (
     elif kind is BlockKind.PARAGRAPH and is_heading(text):  # a heading made by hand, as with bold type
         kind = BlockKind.HEADING
     return Part(kind, text, f"{marker.strip()} " if marker else "", tuple(map(_tidy, atoms)))
+
+
+def prose_parts(text: str) -> Iterator[Part]:
+    """The blocks of text that is laid out as plain text."""
+    for block in read_text(text).blocks:
+        marker, body = text[block.start : block.body], text[block.body : block.end]
+        part = Part(block.kind, body) if block.kind is BlockKind.VERBATIM else prose(block.kind, body, marker)
+        yield replace(part, depth=block.depth)
 
 
 def table(rows: Iterable[Iterable[str]]) -> Part:
@@ -44,10 +54,11 @@ def spell(number: int, style: str) -> str:
 
 
 def assemble(parts: Iterable[Part], options: ReadOptions) -> Document:
-    """A blank line between blocks, and one newline between the items of a list."""
+    """A blank line between blocks, and one newline between the items of a list, which nest by indentation."""
     pieces: list[str] = []
     blocks: list[Block] = []
     atoms: list[Span] = []
+    items: list[tuple[int, int]] = []  # those open: the depth that each was given, and where its text begins
     words = 0
     for part in parts:
         if not (body := storable(part.text).rstrip().lstrip("\r\n")):
@@ -55,17 +66,22 @@ def assemble(parts: Iterable[Part], options: ReadOptions) -> Document:
         words += len(f"{part.marker}{body}".split(maxsplit=options.max_source_words))
         gap = "" if not blocks else "\n" if part.kind is blocks[-1].kind is BlockKind.ITEM else "\n\n"
         start = (blocks[-1].end if blocks else 0) + len(gap)
-        offset = start + len(part.marker)
-        blocks.append(Block(part.kind, start, offset, offset + len(body)))
+        items = [item for item in items if item[0] < part.depth]
+        marker = " " * (items[-1][1] if items and part.kind is not BlockKind.VERBATIM else 0) + part.marker
+        offset = start + len(marker)
+        blocks.append(Block(part.kind, start, offset, offset + len(body), len(items)))
+        if part.kind is BlockKind.ITEM:
+            items.append((part.depth, len(marker)))
         options.check_length(words, blocks[-1].end)
-        pieces += gap, part.marker, body
+        pieces += gap, marker, body
         end = 0
         for atom in part.atoms:
             if atom and (found := body.find(atom, end)) >= 0:
                 end = found + len(atom)
                 atoms.append((offset + found, offset + end))
     demote_last_heading(blocks)
-    return Document("".join(pieces), tuple(blocks), tuple(atoms))
+    options.check_tokens(text := "".join(pieces))
+    return Document(text, tuple(blocks), tuple(atoms))
 
 
 def _tidy(text: str) -> str:

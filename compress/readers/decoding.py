@@ -1,20 +1,24 @@
 """Bytes to text."""
 
-import gzip
 import io
 import math
 import re
 from collections.abc import Iterator
+from typing import IO
 
 from ..errors import DropleafError
 from .items import ReadOptions
 
 _CONTROL = re.compile(r"[\x00-\x07\x0e-\x1a]")
+# Text that declares one of these and is not Unicode is in Windows-1252, as browsers assume.
+_WESTERN = re.compile("ascii|latin_1|utf.*|unknown.*")
 _SAMPLE_BYTES = 1 << 20
 
 
-def decode(data: bytes, options: ReadOptions) -> str:
-    encoding = options.encoding or _encoding_of(data)
+def decode(data: bytes, options: ReadOptions, declared: str | None = None) -> str:
+    """`declared`, by a page or a message, takes the place of Windows-1252. It does not outrank UTF-8,
+    because an editor that converts a file leaves its declaration as it was."""
+    encoding = options.encoding or _encoding_of(data, declared)
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
@@ -24,7 +28,7 @@ def decode(data: bytes, options: ReadOptions) -> str:
     return text
 
 
-def decode_lines(stream: io.BufferedReader | gzip.GzipFile, options: ReadOptions) -> Iterator[str]:
+def decode_lines(stream: IO[bytes], options: ReadOptions) -> Iterator[str]:
     """Lines with their endings. Bad bytes become lone surrogates, and an overlong line is cut just past
     the limit, so that only the record that holds them need fail."""
     sample = stream.read(_SAMPLE_BYTES) + stream.readline(options.max_bytes)
@@ -50,19 +54,20 @@ def _is_binary(text: str) -> bool:
     return len(_CONTROL.findall(sample)) > 4 + len(sample) // 20
 
 
-def _encoding_of(data: bytes) -> str:
+def _encoding_of(data: bytes, declared: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
+    legacy = declared if declared and not _WESTERN.fullmatch(declared) else "cp1252"
     # With no text to judge by, the library takes the first that decodes. Left to judge, it takes short
     # UTF-8 such as "(£10.6bn)" for Windows-1252.
     match = from_bytes(
         data,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", legacy],
         preemptive_behaviour=False,
         steps=1,
         chunk_size=1,
         threshold=math.inf,
     ).best()
     if match is None:
-        raise wrong_encoding("UTF-8, UTF-16 or Windows-1252")
+        raise wrong_encoding(f"UTF-8, UTF-16 or {legacy.replace('cp125', 'Windows-125')}")
     return match.encoding

@@ -1,43 +1,45 @@
-"""Finds the files, and hands each to the reader for its type."""
+"""Finds the files that a user named."""
 
-import gzip
+import io
 import os
 import sys
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from importlib import import_module
-from pathlib import PurePath
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import IO
 
-from ..document.layout import Document
-from ..errors import DocumentSkipped, DropleafError
-from .decoding import decode_lines
-from .items import Ignored, ReadOptions, Record, Rejected
-from .records import name_rows
-
-STANDARD_INPUT = "-"
-
-# The module that reads each type. It is imported on first use, and its library with it.
-_DOCUMENT_READERS = {
-    **dict.fromkeys(("", ".txt", ".text"), "plain"),
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "web_page"),
-    ".docx": "word",
-    ".pdf": "pdf",
-}
-_RECORD_READERS = {".jsonl": "json_lines", ".ndjson": "json_lines", ".csv": "delimited", ".tsv": "delimited"}
-
-Item = Record | Rejected | Ignored
+from ..errors import DropleafError
+from .files import Item, extension, is_hidden, read_file, read_found
+from .items import STANDARD_INPUT, Ignored, ReadOptions, Rejected, unreadable
 
 
 def read_paths(paths: Sequence[str], options: ReadOptions) -> Iterator[Item]:
     """Every document in `paths`, one at a time. A bad file or record is an item, never an exception."""
     for path in dict.fromkeys(os.path.normpath(path) if path else path for path in paths):
-        if path != STANDARD_INPUT and os.path.isdir(path):
+        name = _name_of(path)
+        if path == STANDARD_INPUT:
+            yield from read_file(name, options.input_format or "", _standard_input, options)
+        elif os.path.isdir(path):
             yield from _read_folder(path, options)
-        elif path == STANDARD_INPUT or os.path.exists(path):
-            yield from _read_file(path, options)
+        elif os.path.exists(path):
+            yield from read_file(name, _stated_type(name, options), partial(_open, path), options)
         else:
-            yield Rejected(_name_of(path), DropleafError("no such file or folder"))
+            yield Rejected(name, DropleafError("no such file or folder"))
+
+
+def _standard_input() -> AbstractContextManager[IO[bytes]]:
+    return nullcontext(sys.stdin.buffer if sys.stdin else io.BytesIO())  # None if closed
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def _stated_type(name: str, options: ReadOptions) -> str:
+    if options.input_format is None:
+        return extension(name)
+    is_packed = name.lower().endswith(".gz") and not options.input_format.endswith(".gz")
+    return options.input_format + ".gz" * is_packed
 
 
 def _read_folder(folder: str, options: ReadOptions, above: tuple[str, ...] = ()) -> Iterator[Item]:
@@ -48,62 +50,20 @@ def _read_folder(folder: str, options: ReadOptions, above: tuple[str, ...] = ())
     try:
         entries = sorted(os.listdir(folder))
     except OSError as error:
-        yield Rejected(_name_of(folder), _unreadable(error))
+        yield Rejected(_name_of(folder), unreadable(error))
         return
     for entry in entries:
         path = os.path.normpath(os.path.join(folder, entry))
-        if entry.startswith((".", "~$")) or entry == "__MACOSX":  # "~$" opens Word's lock files
+        if is_hidden(entry):
             yield Ignored(_name_of(path), "hidden")
         elif os.path.isdir(path):
             yield from _read_folder(path, options, (*above, real_path))
-        elif not _type_of(path):
-            yield Ignored(_name_of(path), "no file extension")
         elif os.path.exists(path) and not os.path.isfile(path):
             yield Ignored(_name_of(path), "not a regular file")
         else:
-            yield from _read_file(path, options)
-
-
-def _read_file(path: str, options: ReadOptions) -> Iterator[Item]:
-    name, file_type = _name_of(path), _type_of(path)
-    reader = _DOCUMENT_READERS.get(file_type) or _RECORD_READERS.get(file_type)
-    if reader is None:
-        yield Ignored(name, f"unsupported type {_name_of(file_type)}")
-        return
-    module = import_module(f".{reader}", __package__)
-    try:
-        if path == STANDARD_INPUT:
-            data = sys.stdin.buffer.read(options.max_bytes + 1) if sys.stdin else b""  # None if closed
-            yield _document(name, module.read, data, options)
-            return
-        with gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb") as stream:
-            if file_type in _RECORD_READERS:
-                yield from name_rows(name, module.read_rows(decode_lines(stream, options), options), options)
-            else:
-                yield _document(name, module.read, stream.read(options.max_bytes + 1), options)
-    except DropleafError as error:
-        yield Rejected(name, error)
-    except (OSError, EOFError, UnicodeError, zlib.error) as error:
-        yield Rejected(name, _unreadable(error))
-
-
-def _document(
-    name: str, read: Callable[[bytes, ReadOptions], Document], data: bytes, options: ReadOptions
-) -> Record:
-    options.check_bytes(len(data))
-    if not data or not (document := read(data, options)).blocks:
-        raise DocumentSkipped("empty")
-    return Record(name, document)
-
-
-def _type_of(path: str) -> str:
-    return PurePath(path.lower().removesuffix(".gz")).suffix
+            yield from read_found(_name_of(path), partial(_open, path), options)
 
 
 def _name_of(path: str) -> str:
     """Bytes that are not UTF-8 are spelled out, so that two such files keep two names."""
     return os.fsencode(path.replace(os.sep, "/")).decode("utf-8", "backslashreplace")
-
-
-def _unreadable(error: Exception) -> DropleafError:
-    return DropleafError(f"cannot be read: {getattr(error, 'strerror', None) or error}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..document.layout import Block, BlockKind, Document, Span
 from .decoding import decode
-from .items import ReadOptions
+from .items import Extract, ReadOptions
 
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 200
@@ -33,8 +33,8 @@ class _Line(NamedTuple):
     text: str
 
 
-def read(data: bytes, options: ReadOptions) -> Document:
-    return read_text(options.admit(decode(data, options)))
+def read(data: bytes, options: ReadOptions) -> Extract:
+    return Extract(read_text(options.admit(decode(data, options))))
 
 
 def read_text(text: str) -> Document:
@@ -126,7 +126,7 @@ def _row_shape(line: str) -> str | None:
     if ("\t" in line or "   " in line) and len(line) <= _MAX_WRAP_WIDTH:
         marker = MARKER.match(line)
         gaps = len(_COLUMN_GAP.findall(line, marker.end() if marker else 0))
-        return "columns" if gaps > _ends_sentence(line) else None
+        return "columns" if gaps > ends_sentence(line) else None
     return None
 
 
@@ -148,7 +148,7 @@ def _wraps(run: list[_Line]) -> bool:
     """Whether some sentence plainly runs from one line to the next."""
     full = max(0.85 * _width(run), _MIN_WRAP_WIDTH)
     return any(
-        not _ends_sentence(above.text)
+        not ends_sentence(above.text)
         and not MARKER.match(line.text)
         and (len(above.text) >= full or runs_on(above.text, line.text))
         for above, line in pairwise(run)
@@ -166,7 +166,7 @@ def _block_starts(run: list[_Line], spaced: bool) -> Iterator[int]:
     for index, (above, line) in enumerate(pairwise(run), 1):
         # How full the line above would be with the next word on it.
         fill = (len(above.text) + 1 + len(line.text.split(maxsplit=1)[0])) / width if may_wrap else 0
-        stops = _ends_sentence(above.text)
+        stops = ends_sentence(above.text)
         if opener and opener[0].startswith("#"):
             breaks = True
         elif markers[index]:
@@ -202,7 +202,7 @@ def _block(text: str, first: _Line, end: int) -> Block:
 
 def is_heading(text: str) -> bool:
     return (
-        not _ends_sentence(text)
+        not ends_sentence(text)
         and not text.endswith((":", ",", ";"))
         and len(text.split(maxsplit=_MAX_HEADING_WORDS)) <= _MAX_HEADING_WORDS
     )
@@ -222,7 +222,7 @@ def inline_atoms(text: str, blocks: list[Block]) -> Iterator[Span]:
                 yield from (match.span() for match in _INLINE.finditer(text, block.body, block.end))
 
 
-def _ends_sentence(line: str) -> bool:
+def ends_sentence(line: str) -> bool:
     return line.rstrip(_CLOSERS).endswith((".", "!", "?", "…"))
 
 

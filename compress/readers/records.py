@@ -1,4 +1,4 @@
-"""Turns the rows of a JSON Lines or CSV file into documents, each under a name of its own."""
+"""Turns the rows of a file of records into documents, each under a name of its own."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,12 +13,15 @@ from .plain import read_text
 
 @dataclass(frozen=True)
 class Row:
-    line: int
+    line: int  # or its place among the records, in a format that has no lines
     id: str  # empty if the row has none, or is too broken to tell
     text: str | DropleafError
+    notes: tuple[str, ...] = ()
 
 
-def name_rows(file_name: str, rows: Iterable[Row], options: ReadOptions) -> Iterator[Record | Rejected]:
+def name_rows(
+    file_name: str, rows: Iterable[Row], options: ReadOptions, unit: str = "line"
+) -> Iterator[Record | Rejected]:
     # A temporary database spills to disk, so memory stays flat over millions of ids.
     with closing(sqlite3.connect("", check_same_thread=False)) as seen:
         seen.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, line INTEGER) WITHOUT ROWID")
@@ -36,13 +39,13 @@ def name_rows(file_name: str, rows: Iterable[Row], options: ReadOptions) -> Iter
                 # Named last: its row number may be the id of a good record further on.
                 seen.execute("INSERT INTO broken VALUES (?, ?, ?)", (key, row.line, storable(str(row.text))))
             elif (first := first_line(key, row.line)) != row.line:
-                reason = f"the id {key!r} is already used on line {first}"
-                yield _failed(f"{file_name}#{key} (line {row.line})", row.line, reason)
+                reason = f"the id {key!r} is already used on {unit} {first}"
+                yield _failed(f"{file_name}#{key} ({unit} {row.line})", f"{unit} {row.line}", reason)
             else:
-                yield _document(f"{file_name}#{key}", row, options)
+                yield _document(f"{file_name}#{key}", f"{unit} {row.line}", row, options)
         for key, line, reason in seen.execute("SELECT * FROM broken"):
-            suffix = "" if first_line(key, line) == line else f" (line {line})"
-            yield _failed(f"{file_name}#{key}{suffix}", line, reason)
+            suffix = "" if first_line(key, line) == line else f" ({unit} {line})"
+            yield _failed(f"{file_name}#{key}{suffix}", f"{unit} {line}", reason)
         if not number:
             raise DocumentSkipped("empty")
 
@@ -72,15 +75,19 @@ def check_raw(raw: str, options: ReadOptions) -> None:
         options.check_bytes(len(raw.encode()))
 
 
-def _document(name: str, row: Row, options: ReadOptions) -> Record | Rejected:
+def _document(name: str, place: str, row: Row, options: ReadOptions) -> Record | Rejected:
     if isinstance(row.text, DropleafError):
-        return _failed(name, row.line, str(row.text))
+        return _failed(name, place, str(row.text))
     try:
         document = read_text(options.admit(row.text))
     except DropleafError as error:
-        return _failed(name, row.line, str(error))
-    return Record(name, document) if document.blocks else Rejected(name, DocumentSkipped("empty"))
+        return _failed(name, place, str(error))
+    return (
+        Record(name, document, notes=row.notes)
+        if document.blocks
+        else Rejected(name, DocumentSkipped("empty"))
+    )
 
 
-def _failed(name: str, line: int, reason: str) -> Rejected:
-    return Rejected(name, DropleafError(f"line {line}: {reason}"))
+def _failed(name: str, place: str, reason: str) -> Rejected:
+    return Rejected(name, DropleafError(f"{place}: {reason}"))

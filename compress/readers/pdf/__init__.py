@@ -12,12 +12,12 @@ from statistics import quantiles
 import pypdfium2
 from pypdfium2 import raw
 
-from ..document.layout import BlockKind, Document
-from ..errors import DropleafError
-from .assembly import Part, assemble, prose
-from .items import ReadOptions
-from .pdf_lines import HYPHEN, Line, read_lines
-from .plain import MARKER, read_text, runs_on
+from ...document.layout import BlockKind
+from ...errors import DropleafError
+from ..assembly import Part, assemble, prose
+from ..items import Extract, ReadOptions
+from ..plain import MARKER, read_text, runs_on
+from .lines import HYPHEN, Line, read_lines
 
 _PARAGRAPH_GAP = 1.25  # times the usual distance between lines
 _HYPHENATED = re.compile(rf"(?<!\w)(\w*+)(?:{HYPHEN} ?|[\xad\u2010] )(\w*)")
@@ -26,7 +26,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _PAGE_NUMBER = re.compile(r"[-– ]*(?:page )?\d+(?: ?(?:of|/) ?\d+)?[-– ]*|(?-i:[ivx]{1,5})", re.IGNORECASE)
 
 
-def read(data: bytes, options: ReadOptions) -> Document:
+def read(data: bytes, options: ReadOptions) -> Extract:
     try:
         with closing(pypdfium2.PdfDocument(data)) as pdf:
             pages = _without_furniture(list(_pages(pdf, options)))
@@ -40,7 +40,9 @@ def read(data: bytes, options: ReadOptions) -> Document:
             f"the PDF is scanned: no text layer on {scans} of {len(pages)} pages; run OCR first"
         )
     known = {word for lines in pages for line in lines for word in _WORD.findall(line.text.lower())}
-    return assemble((part for lines in _body_then_footnotes(pages) for part in _parts(lines, known)), options)
+    return Extract(
+        assemble((part for lines in _body_then_footnotes(pages) for part in _parts(lines, known)), options)
+    )
 
 
 def _pages(pdf: pypdfium2.PdfDocument, options: ReadOptions) -> Iterator[list[Line]]:

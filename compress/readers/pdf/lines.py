@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from .plain import MARKER
+from ..plain import MARKER
 
 HYPHEN = "\x02"  # how PDFium marks a hyphen that ends a line
 _SPACE = 0.2  # of a line's height
