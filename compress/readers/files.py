@@ -79,12 +79,9 @@ def _require_plain_text(data: bytes, options: ReadOptions) -> None:
 
 def _document(name: str, form: Format, data: bytes, options: ReadOptions) -> Record:
     options.check_bytes(len(data))
-    if not data:
+    if not data or not (document := form.module().read(data, options)).blocks:
         raise DocumentSkipped("empty")
-    document, notes = form.module().read(data, options)
-    if not document.blocks:
-        raise DocumentSkipped("empty")
-    return Record(name, document, notes=notes)
+    return Record(name, document)
 
 
 def _unpacked(archive: str, members: Iterator[tuple[str, Opener]], options: ReadOptions) -> Iterator[Item]:

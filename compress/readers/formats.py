@@ -9,7 +9,7 @@ from types import ModuleType
 
 
 class Holds(Enum):
-    DOCUMENT = auto()  # `read(data, options)` gives an `Extract`
+    DOCUMENT = auto()  # `read(data, options)` gives a `Document`
     LINES = auto()  # `read_rows(lines, options)` gives a `Row` for each record
     RECORDS = auto()  # `read_rows(stream, options)`, on a binary stream that can seek
     FILES = auto()  # `members(stream, options)` gives the files

@@ -4,7 +4,6 @@ import io
 import re
 import zlib
 from dataclasses import dataclass
-from typing import NamedTuple
 from zipfile import BadZipFile
 
 from ..document.layout import Document
@@ -77,18 +76,10 @@ class ReadOptions:
         return per_word * max(self.max_source_words, ReadOptions.max_source_words)
 
 
-class Extract(NamedTuple):
-    """A file's document, and what its user should know of how it was read."""
-
-    document: Document
-    notes: tuple[str, ...] = ()
-
-
 @dataclass(frozen=True)
 class Record:
     name: str
     document: Document
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

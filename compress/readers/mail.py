@@ -10,10 +10,12 @@ from typing import IO
 
 from charset_normalizer.utils import iana_name
 
+from ..document.layout import Document
 from ..errors import DropleafError
 from .assembly import assemble
 from .decoding import decode
-from .items import Extract, ReadOptions, unreadable
+from .items import ReadOptions, unreadable
+from .notes import with_notes
 from .plain import read_text
 from .records import Row
 from .replies import new_text
@@ -31,9 +33,9 @@ _QUOTED = (
 )
 
 
-def read(data: bytes, options: ReadOptions) -> Extract:
+def read(data: bytes, options: ReadOptions) -> Document:
     text, notes = _body(_parse(data), options)
-    return Extract(read_text(options.admit(text)), notes)
+    return with_notes(read_text(options.admit(text)), notes)
 
 
 def read_rows(stream: IO[bytes], options: ReadOptions) -> Iterator[Row]:

@@ -12,7 +12,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from ..document.layout import Block, BlockKind, Document, Span
 from .decoding import decode
-from .items import Extract, ReadOptions
+from .items import ReadOptions
 from .plain import with_indent
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
@@ -24,8 +24,8 @@ _VERBATIM = {"fence", "code_block", "html_block", "table_open", "hr", "front_mat
 _UNICODE_BULLET = re.compile(r"(?<=[\r\n])[ \t]*(?=[•◦▪●])")
 
 
-def read(data: bytes, options: ReadOptions) -> Extract:
-    return Extract(read_markdown(options.admit(decode(data, options))))
+def read(data: bytes, options: ReadOptions) -> Document:
+    return read_markdown(options.admit(decode(data, options)))
 
 
 def read_markdown(text: str) -> Document:

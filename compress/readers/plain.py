@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..document.layout import Block, BlockKind, Document, Span
 from .decoding import decode
-from .items import Extract, ReadOptions
+from .items import ReadOptions
 
 _MIN_WRAP_WIDTH = 30
 _MAX_WRAP_WIDTH = 200
@@ -33,8 +33,8 @@ class _Line(NamedTuple):
     text: str
 
 
-def read(data: bytes, options: ReadOptions) -> Extract:
-    return Extract(read_text(options.admit(decode(data, options))))
+def read(data: bytes, options: ReadOptions) -> Document:
+    return read_text(options.admit(decode(data, options)))
 
 
 def read_text(text: str) -> Document:

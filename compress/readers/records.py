@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ..errors import DocumentSkipped, DropleafError
 from .decoding import wrong_encoding
 from .items import LONE_SURROGATE, ReadOptions, Record, Rejected, storable
+from .notes import with_notes
 from .plain import read_text
 
 
@@ -83,7 +84,7 @@ def _document(name: str, place: str, row: Row, options: ReadOptions) -> Record |
     except DropleafError as error:
         return _failed(name, place, str(error))
     return (
-        Record(name, document, notes=row.notes)
+        Record(name, with_notes(document, row.notes))
         if document.blocks
         else Rejected(name, DocumentSkipped("empty"))
     )

@@ -81,7 +81,7 @@ def test_html_too_deep_to_parse_is_not_truncated(read):
 
 
 def test_inline_code_in_html_is_an_atom():
-    document = web_page.read(b"<p>Run <code>rm -r old</code> now.</p>", ReadOptions()).document
+    document = web_page.read(b"<p>Run <code>rm -r old</code> now.</p>", ReadOptions())
     assert [document.text[start:end] for start, end in document.atoms] == ["rm -r old"]
 
 
@@ -126,7 +126,7 @@ def test_a_heading_with_no_style_is_still_a_heading():
     document = docx.Document()
     for paragraph in (TITLE, PARAGRAPHS[0], "The board"):
         document.add_paragraph(paragraph)
-    found = word.read(saved(document), ReadOptions()).document
+    found = word.read(saved(document), ReadOptions())
     assert found == read_text(found.text)
     assert [block.kind for block in found.blocks] == ["heading", "paragraph", "paragraph"]
 
@@ -251,4 +251,4 @@ def test_every_format_gives_the_document_of_the_clean_text():
         report.paragraph(paragraph)
     files = {web_page: SITE.replace("CONTENT", HTML).encode(), word: saved(document), pdf: report.output()}
     for reader, data in files.items():
-        assert reader.read(bytes(data), ReadOptions()).document == read_text(ARTICLE)
+        assert reader.read(bytes(data), ReadOptions()) == read_text(ARTICLE)

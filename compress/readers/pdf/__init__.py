@@ -12,10 +12,10 @@ from statistics import quantiles
 import pypdfium2
 from pypdfium2 import raw
 
-from ...document.layout import BlockKind
+from ...document.layout import BlockKind, Document
 from ...errors import DropleafError
 from ..assembly import Part, assemble, prose
-from ..items import Extract, ReadOptions
+from ..items import ReadOptions
 from ..plain import MARKER, read_text, runs_on
 from .lines import HYPHEN, Line, read_lines
 
@@ -26,7 +26,7 @@ _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _PAGE_NUMBER = re.compile(r"[-– ]*(?:page )?\d+(?: ?(?:of|/) ?\d+)?[-– ]*|(?-i:[ivx]{1,5})", re.IGNORECASE)
 
 
-def read(data: bytes, options: ReadOptions) -> Extract:
+def read(data: bytes, options: ReadOptions) -> Document:
     try:
         with closing(pypdfium2.PdfDocument(data)) as pdf:
             pages = _without_furniture(list(_pages(pdf, options)))
@@ -40,9 +40,7 @@ def read(data: bytes, options: ReadOptions) -> Extract:
             f"the PDF is scanned: no text layer on {scans} of {len(pages)} pages; run OCR first"
         )
     known = {word for lines in pages for line in lines for word in _WORD.findall(line.text.lower())}
-    return Extract(
-        assemble((part for lines in _body_then_footnotes(pages) for part in _parts(lines, known)), options)
-    )
+    return assemble((part for lines in _body_then_footnotes(pages) for part in _parts(lines, known)), options)
 
 
 def _pages(pdf: pypdfium2.PdfDocument, options: ReadOptions) -> Iterator[list[Line]]:

@@ -2,9 +2,11 @@
 
 from charset_normalizer.utils import any_specified_encoding
 
+from ...document.layout import Document
 from ..assembly import assemble
 from ..decoding import decode
-from ..items import Extract, ReadOptions
+from ..items import ReadOptions
+from ..notes import with_notes
 from .article import find_article
 from .markup import keep_visible, parse, strip_furniture
 from .passages import Passage, passages
@@ -13,7 +15,7 @@ _NOTED_SHARE = 0.25
 _NOTED_WORDS = 40
 
 
-def read(data: bytes, options: ReadOptions) -> Extract:
+def read(data: bytes, options: ReadOptions) -> Document:
     page = parse(decode(data, options, any_specified_encoding(data)))
     notes = keep_visible(page)
     furniture = [passage for element in strip_furniture(page) for passage in passages(element)]
@@ -26,7 +28,7 @@ def read(data: bytes, options: ReadOptions) -> Extract:
         notes += (
             f"{lost:,} of the page's {total:,} words of prose lie outside its article and were left out",
         )
-    return Extract(assemble((passage.part for passage in article), options), notes)
+    return with_notes(assemble((passage.part for passage in article), options), notes)
 
 
 def _prose_words(found: list[Passage]) -> int:
