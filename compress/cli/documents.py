@@ -19,6 +19,7 @@ from ..errors import DocumentSkipped, DropleafError, UsageError
 from ..explain.diff import mark_cuts
 from ..options import Options
 from ..readers import Ignored, ReadOptions, Rejected, read_paths
+from ..readers.notes import notes_of
 from . import options as cli
 from .terminal import printable, tell
 
@@ -61,6 +62,7 @@ def compress(
     keep: cli.KeepOption = None,
     focus: cli.FocusOption = None,
     text_field: cli.TextFieldOption = ReadOptions.text_field,
+    input_format: cli.InputFormatOption = None,
     encoding: cli.EncodingOption = None,
     max_source_words: cli.MaxSourceWordsOption = ReadOptions.max_source_words,
     max_bytes: cli.MaxBytesOption = ReadOptions.max_bytes,
@@ -73,8 +75,9 @@ def compress(
     if diff and (every_length or as_json):
         raise UsageError("--diff cannot be combined with --all or --json")
     options = Options(model, unit, tuple(keep or ()), focus)
+    reading = ReadOptions(text_field, encoding, max_source_words, max_bytes, input_format)
     try:
-        done = _compress(file, options, ReadOptions(text_field, encoding, max_source_words, max_bytes))
+        done = _compress(file, options, reading)
     except DocumentSkipped as skipped:
         if str(skipped) != "empty":
             raise DropleafError(f"{_label(file)}: skipped: {skipped}") from None
@@ -112,6 +115,7 @@ def explain(
     keep: cli.KeepOption = None,
     focus: cli.FocusOption = None,
     text_field: cli.TextFieldOption = ReadOptions.text_field,
+    input_format: cli.InputFormatOption = None,
     encoding: cli.EncodingOption = None,
     max_source_words: cli.MaxSourceWordsOption = ReadOptions.max_source_words,
     max_bytes: cli.MaxBytesOption = ReadOptions.max_bytes,
@@ -126,8 +130,9 @@ def explain(
     if output.exists() and os.path.exists(file) and output.samefile(file):
         raise UsageError(f"the page would overwrite {file}; choose another name")
     options = Options(model, unit, tuple(keep or ()), focus)
+    reading = ReadOptions(text_field, encoding, max_source_words, max_bytes, input_format)
     try:
-        done = _compress(file, options, ReadOptions(text_field, encoding, max_source_words, max_bytes))
+        done = _compress(file, options, reading)
     except DocumentSkipped as skipped:
         raise DropleafError(f"{_label(file)}: skipped: {skipped}") from None
     opening = budget.pick(done.compressions).words
@@ -166,11 +171,13 @@ def _read_one(file: str, reading: ReadOptions) -> tuple[str, Document, GivenTree
     if more:
         raise UsageError(f"{file} holds several documents; use `dropleaf run` for many")
     if isinstance(item, Ignored):
-        raise DropleafError(f"{item.name}: {item.reason}; if it is plain text, pass it on standard input")
+        raise DropleafError(f"{item.name}: {item.reason}; if it is plain text, pass --input-format txt")
     if isinstance(item, Rejected):
         if isinstance(item.error, DocumentSkipped):
             raise item.error
         raise DropleafError(f"{_label(item.name)}: {item.error}")
+    for note in notes_of(item.document):
+        tell(note)
     return _label(item.name), item.document, None
 
 

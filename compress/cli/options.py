@@ -34,6 +34,14 @@ TextFieldOption = Annotated[
         "--text-field", metavar="NAME", help="The JSON Lines field or CSV column that holds the text."
     ),
 ]
+InputFormatOption = Annotated[
+    str | None,
+    typer.Option(
+        "--input-format",
+        metavar="TYPE",
+        help="The type of standard input, and of files whose names do not give it: csv, pdf, jsonl.gz ...",
+    ),
+]
 EncodingOption = Annotated[
     str | None,
     typer.Option(
