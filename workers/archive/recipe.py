@@ -8,6 +8,7 @@ from fractions import Fraction
 from dropleaf.compress.document.layout import Block, BlockKind, Document
 from dropleaf.compress.errors import UsageError
 from dropleaf.compress.options import Options
+from dropleaf.compress.readers.notes import notes_of, with_notes
 
 _LENGTH = re.compile(r"[0-9]{1,9}|[0-9]{1,3}(\.[0-9]{1,9})?%")
 
@@ -66,13 +67,14 @@ def parse_lengths(text: str | None) -> tuple[str, ...]:
 def dump_layout(document: Document) -> str:
     # A depth of 0 is left out, so that a flat layout is stored as 0.1 stored it.
     blocks = [(b.kind, b.start, b.body, b.end, b.depth)[: 5 if b.depth else 4] for b in document.blocks]
-    return json.dumps([blocks, document.atoms], separators=(",", ":"))
+    return json.dumps([blocks, document.atoms, *notes_of(document)], separators=(",", ":"))
 
 
 def load_document(text: str, layout: str) -> Document:
-    blocks, atoms = json.loads(layout)
-    return Document(
+    blocks, atoms, *notes = json.loads(layout)
+    document = Document(
         text,
         tuple(Block(BlockKind(kind), *numbers) for kind, *numbers in blocks),
         tuple((start, end) for start, end in atoms),
     )
+    return with_notes(document, notes)

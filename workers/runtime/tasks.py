@@ -5,10 +5,12 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, lru_cache
 
 from dropleaf.compress.errors import DocumentSkipped, DropleafError
 from dropleaf.compress.options import Options
+from dropleaf.compress.readers.notes import notes_of
 from dropleaf.compress.stages import Stages
 from dropleaf.schema.errors import DatabaseUnavailable
 from dropleaf.schema.tables import Status
@@ -83,6 +85,7 @@ def _compute(stage: Stage, job: Job, model: Model, recipe: Recipe) -> Outcome:
     if stage is Stage.DISCOURSE:
         return Analysed(*stages.discourse(document, settings().batch_size))
     found = stages.decode(document, job.parses[0], job.parses[1:])
+    found = replace(found, notes=(*notes_of(document), *found.notes))
     if recipe.lengths:
         found = found.only(recipe.budgets(found.source_words))
     return result_rows(job.document_id, found, model.version, sqlite=pool_database().is_sqlite)
