@@ -1,16 +1,23 @@
 """Tells documents that cannot be compressed: the empty, and those confidently not in English."""
 
 import re
-
-import pycld2
+from functools import cache
+from typing import Any
 
 from ..document.layout import BlockKind, Document
 from ..errors import DocumentSkipped
 
 _SAMPLES = 4
 _SAMPLE_CHARACTERS = 600
-_MIN_ENGLISH_PERCENT = 20
-# CLD2 can be sure and wrong about a few words: a name, a dish, a title.
+# These are a sixth of English prose and rare in any other. They spare most runs the second that it takes to
+# load the identifier.
+_ENGLISH_ONLY = {
+    *("the", "and", "that", "with", "this", "which", "from", "they", "their", "you", "were", "have", "has"),
+    *("been", "would", "not", "it", "his", "she", "what", "there", "should", "when", "but", "does"),
+}
+_MIN_ENGLISH_SHARE = 0.04
+_MAX_ENGLISH_ODDS = 0.05  # against the likeliest language
+# The identifier can be sure and wrong about a few words: a name, a dish, a title.
 _MIN_LATIN_WORDS = 8
 _VISIBLE = re.compile(r"[^\s\0\u200b\ufeff]")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -39,13 +46,21 @@ def _sample(document: Document) -> str:
 
 
 def _is_foreign(words: list[str]) -> bool:
-    letters = " ".join(words)  # CLD2 refuses control characters
+    letters = " ".join(words)
     if not letters.isascii():
         other_script = len(_LATIN.sub("", letters).replace(" ", ""))
         if other_script > 3 and other_script > 0.8 * sum(map(len, words)):
             return True
     if len(words) < _MIN_LATIN_WORDS:
         return False
-    reliable, _, languages = pycld2.detect(letters, isPlainText=True)
-    shares = {code: percent for _, code, percent, _ in languages if code != "un"}
-    return bool(reliable) and shares.get("en", 0) < _MIN_ENGLISH_PERCENT and sum(shares.values()) > 50
+    if sum(word.lower() in _ENGLISH_ONLY for word in words) >= _MIN_ENGLISH_SHARE * len(words):
+        return False
+    chances = dict(_identifier().rank(letters.lower()))
+    return bool(chances["en"] < _MAX_ENGLISH_ODDS * max(chances.values()))
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
