@@ -10,6 +10,7 @@ from dropleaf import DocumentSkipped, compress_text
 from dropleaf.compress.options import Options
 from dropleaf.compress.pipeline import Pipeline
 from dropleaf.compress.readers import ReadOptions, Rejected, read_paths
+from dropleaf.compress.readers.notes import notes_of
 from dropleaf.compress.readers.plain import read_text
 
 # `classic` is the published model, which promises neither grammar nor meaning.
@@ -203,6 +204,49 @@ def test_25_digit_runs(case):
     counter = case(25)
     numbers = set(re.findall(r"\d+", counter.source))
     assert all(set(re.findall(r"\d+", text)) <= numbers for text in counter.texts)
+
+
+def read_case(number):
+    (record,) = read_paths([str(path) for path in CASES.glob(f"{number}_*")], ReadOptions())
+    return record.document
+
+
+@pytest.mark.parametrize(
+    ("number", "present", "absent"),
+    [
+        (28, ["50 µg", "−20 °C", "≥65", "70±5 kg"], []),
+        (29, ["pays 1/3 of", "10^4 litres", "√50 metres"], []),
+        (30, ["shall keep pets", "rent is £950"], ["landlord"]),
+        (31, ["is on Sunday and costs £8. Dogs are allowed"], []),
+        (32, ["£55,000"], ["drafter"]),
+        (
+            34,
+            ["Water voles", "The recovery", "The trust now", "Otters", "The club has", "A public"],
+            ["Advert"],
+        ),
+        (35, ["The footpath will be closed to dogs from April until September."], ["Contact"]),
+        (39, ["The council approved the new bridge"], []),
+        (40, ["The council approved the new bridge"], []),
+    ],
+)
+def test_28_to_40_read_as_a_person_sees_them(number, present, absent):
+    document = read_case(number)
+    assert [piece for piece in present + absent if piece in document.text] == present
+    assert any("struck" in note for note in notes_of(document)) == (number in (30, 31))
+
+
+@pytest.mark.parametrize("number", [36, 37, 38])
+def test_36_to_38_are_the_prose_of_the_clean_page(number):
+    document = read_case(number)
+    assert len(document.blocks) >= 3
+    clean = read_text("\n\n".join(read_case(34).text.split("\n\n")[1 : len(document.blocks) + 1]))
+    assert (document.text, document.blocks) == (clean.text, clean.blocks)
+
+
+@default_only
+def test_28_29_no_cut_changes_a_value(case):
+    case(28).assert_whole_or_gone("50 µg", "−20 °C", "≥65", "70±5")
+    case(29).assert_whole_or_gone("1/3", "10^4", "√50")
 
 
 def test_43_a_kept_item_keeps_its_indentation(case):

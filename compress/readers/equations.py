@@ -61,7 +61,7 @@ def office_math(element: Element, text_of: Callable[[Element], str]) -> str:
             return "; ".join(each("oMath"))
         case "phant" if setting("show", "1") in ("0", "off", "false"):
             return ""
-    return _in_a_row([(text_of(child), child.tag == f"{_OFFICE}r") for child in element])
+    return _in_a_row([(text_of(child), child.tag.endswith(("}r", "}ins"))) for child in element])
 
 
 def mathml(element: Element) -> str:

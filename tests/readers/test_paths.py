@@ -115,6 +115,17 @@ def test_limits(read):
     assert "1,000 bytes" in read("a.txt.gz", gzip.compress(b"a" * 10**5), max_bytes=1000)["a.txt.gz"]
 
 
+@pytest.mark.parametrize(("name", "opening"), [("a.txt", ""), ("a.html", "<p>"), ("a.csv", "text\n")])
+def test_dense_punctuation_is_refused_by_its_tokens(read, name, opening):
+    (outcome,) = read(name, opening + "a,b;" * 80_000).values()
+    assert "longer than the limit of 300,000 tokens" in outcome
+
+
+def test_the_longest_prose_is_within_the_limit_on_tokens():
+    text = TEXT * 10_000
+    assert ReadOptions().admit(text) == text
+
+
 @pytest.mark.parametrize("data", [b"not packed", gzip.compress(b"Cut short." * 99)[:-12]])
 def test_damaged_gzip(read, data):
     assert read("a.txt.gz", data)["a.txt.gz"].startswith("failed: cannot be read: ")
