@@ -2,6 +2,7 @@
 
 import email
 import email.policy
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +25,7 @@ from .web_page.passages import passages
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 # The year keeps a line of an unescaped body, such as "From now on", from opening a message.
-_SEPARATOR = re.compile(rb"From (?:\S.{0,200}\d\d?:\d\d.{0,40}\d{4}.{0,40}|- ?|)\r?\n")
+_SEPARATOR = re.compile(rb"From (?:\S.{0,200}\d\d?:\d\d.{0,40}\d{4}.{0,40}|- ?|)[\r\n]+")
 _ESCAPED = re.compile(rb">+From ")
 _QUOTED = (
     "//blockquote[@type='cite' or contains(@class, 'quote')]",
@@ -55,7 +56,8 @@ def read_rows(stream: IO[bytes], options: ReadOptions) -> Iterator[Row]:
 def _messages(stream: IO[bytes], options: ReadOptions) -> Iterator[bytes]:
     """Each is cut just past the limit. `mailbox.mbox` would need a file on disk."""
     message: bytearray | None = None
-    while line := stream.readline(options.max_bytes + 1):
+    lines = io.TextIOWrapper(stream, "latin-1", newline="")  # only to split at every kind of line ending
+    while line := lines.readline(options.max_bytes + 1).encode("latin-1"):
         if _SEPARATOR.fullmatch(line.removeprefix(_BYTE_ORDER_MARK)):
             if message is not None:
                 yield bytes(message)
@@ -96,7 +98,7 @@ def _decoded(part: MIMEPart, options: ReadOptions) -> str:
     assert isinstance(data, bytes)
     if charset.startswith("iso2022"):  # its bytes are all ASCII, and would pass for UTF-8
         options = replace(options, encoding=options.encoding or charset)
-    text = decode(data, options, charset).replace("\r\n", "\n") if data else ""
+    text = re.sub(r"\r\n?", "\n", decode(data, options, charset)) if data else ""
     if str(part.get_param("format", "")).lower() == "flowed":
         text = _unflowed(text, "" if str(part.get_param("delsp", "")).lower() == "yes" else " ")
     return text
@@ -115,6 +117,6 @@ def _unflowed(text: str, joint: str) -> str:
 def _from_html(source: str, options: ReadOptions) -> tuple[str, tuple[str, ...]]:
     page = parse(source)
     for path in _QUOTED:
-        drop(page.xpath(path))
+        drop(page, page.xpath(path))
     notes = keep_visible(page)
     return assemble((passage.part for passage in passages(page)), options).text, notes

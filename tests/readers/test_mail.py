@@ -63,6 +63,12 @@ def test_encodings_and_attachments(read, charset, cte):
     assert read("a.eml", bytes(mail)) == {"a.eml": "It costs €40."}
 
 
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+def test_line_endings(read, ending):
+    data = mbox(message(f"{NEW}\n\n{SAID}\n> When?"), message("Last.")).replace(b"\n", ending)
+    assert read("a.mbox", data) == {"a.mbox#1": NEW, "a.mbox#2": "Last."}
+
+
 def test_flowed_text_is_unwrapped(read):
     data = b"Content-Type: text/plain; format=flowed; delsp=yes\n\nThe har \nbour is  \nShut.\n From May.\n"
     assert read("a.eml", data) == {"a.eml": "The harbour is Shut.\nFrom May."}

@@ -7,7 +7,7 @@ from fpdf import FPDF
 from PIL import Image
 from samples import ARTICLE, PARAGRAPHS, TITLE, Report, new_report, notes
 
-from dropleaf.compress.readers import pdf
+from dropleaf.compress.readers import ReadOptions, pdf
 
 PROSE = " ".join(PARAGRAPHS[:3]).encode("ascii", "ignore").decode()
 
@@ -163,6 +163,17 @@ def test_a_word_broken_at_the_edge_of_a_column_is_mended(read):
     assert words(read, page_of(placed)) == " ".join(left + right).replace("re- ", "re")
 
 
+def test_wide_spaces_in_a_justified_column_make_no_table():
+    page = page_of([])
+    for row, line in enumerate(("Every moth was photographed,", "identified where possible and")):
+        x, gap = 50, (170 - page.get_string_width(line.replace(" ", ""))) / 3
+        for word in line.split():
+            page.text(x, 100 + 12 * row, word)
+            x += page.get_string_width(word) + gap
+    page.text(50, 124, "released in a hedge.")
+    assert [block.kind for block in pdf.read(bytes(page.output()), ReadOptions()).blocks] == ["paragraph"]
+
+
 def test_tables_keep_their_rows_and_their_numbers(read):
     cells = [
         (str(n), f"Station {name}", f"rain fell here on {n + 3} days of the month")
@@ -212,6 +223,12 @@ def test_ligatures_that_the_font_does_not_identify_are_mended(read, first):
     data = with_font(b"%d/f_i/f_f_i" % first, line)
     assert read("a.pdf", data) == {"a.pdf": "The office confirmed the first report."}
     assert notes(pdf, data) == ""
+
+
+@pytest.mark.parametrize("font", [b"SymbolMT", b"ABCDEF+OpenSymbol"])
+def test_symbol_fonts(read, font):
+    data = with_font(b"1/uniF02D/uniF0B0/uniF06D", b"\\00120\\002, 50\\003").replace(b"Serif", font)
+    assert read("a.pdf", data) == {"a.pdf": "−20°, 50µ"}
 
 
 def test_text_that_cannot_be_mended_is_called_damaged(read):

@@ -81,7 +81,7 @@ def test_inline_code_in_html_is_an_atom():
             "10^−3 2^n 1st 10_2 H2O",
         ),
         ("3<sup>1</sup>/<sub>2</sub> or 10<span style='vertical-align:super'>6</span>", "3 1/2 or 10^6"),
-        ("50 <font face=Symbol>m</font>g <i style='font-family:\"Symbol\"'>³</i>6", "50 µg ≥6"),
+        ("50 <font face='Symbol, serif'>m</font>g <i style='font-family:\"Symbol\"'>³</i>6", "50 µg ≥6"),
         ("<math><mn>2</mn><mfrac><mn>1</mn><mn>3</mn></mfrac><annotation>x</annotation></math>", "2 1/3"),
         ("<math><msup><mn>10</mn><mn>4</mn></msup><mo>+</mo><msqrt><mn>50</mn></msqrt></math>", "10^4+√50"),
         ("<html><body><p>One.</p></body></html><p>Two.</p></BODY ><p>Three.", "One.\n\nTwo.\n\nThree."),
@@ -132,6 +132,10 @@ def test_a_note_says_when_much_prose_is_left_out():
     page = f"<article>{paragraphs(PARAGRAPHS[:2])}</article><aside>{paragraphs(PARAGRAPHS[2:])}</aside>"
     lost, total = (len(" ".join(texts).split()) for texts in (PARAGRAPHS[2:], PARAGRAPHS))
     assert notes(web_page, page).startswith(f"{lost} of the page's {total} words of prose")
+
+
+def test_a_page_inside_an_unclosed_nav_is_still_read(read):
+    assert read("a.html", f"<nav>{HTML}") == {"a.html": ARTICLE}
 
 
 def test_pre_is_prose_unless_it_holds_code():

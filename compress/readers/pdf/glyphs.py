@@ -9,10 +9,12 @@ from typing import NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
+from ..plain import MARKER
 from ..symbol_fonts import UNKNOWN, as_drawn, is_private
 
 HYPHEN = "\x02"  # how PDFium marks a hyphen that ends a line
 UNMAPPED = 0xF0000  # a character that its font does not identify stands as this, plus its code
+_WINGDINGS_BULLETS = "\uf0a7\uf0a8\uf0d8\uf0fc\uf076"
 _TURNS = 12  # directions that are told apart; a scan's skew is less than half of one
 
 
@@ -83,6 +85,11 @@ def _character(layer: pypdfium2.PdfTextPage, position: int) -> str:
         return text
     if raw.FPDFText_HasUnicodeMapError(layer.raw, position) == 1:  # then the code is the font's own
         return chr(UNMAPPED + min(code, 0xFFFD))
-    if is_private(text) and (drawn := as_drawn(text, font_of(layer, position))) != UNKNOWN:
-        return drawn
+    if is_private(text):
+        # LibreOffice draws both Symbol and Wingdings with its own font. Of the two, only Symbol is for text.
+        font = font_of(layer, position)
+        if font.endswith("OpenSymbol"):
+            font = "Wingdings" if text in _WINGDINGS_BULLETS else "Symbol"
+        drawn = as_drawn(text, font)
+        return UNKNOWN if is_private(drawn) and not MARKER.match(f"{drawn} x") else drawn
     return text if code else " "

@@ -48,7 +48,7 @@ def _is_raised(glyph: Glyph, neighbour: Glyph) -> bool:
 
 def _line(layer: pypdfium2.PdfTextPage, row: list[Glyph]) -> Line:
     usual = typical(row)
-    text, column_gaps = row[0].text, []
+    text, column_gaps, spaces = row[0].text, [], []
     for before, glyph in pairwise(row):
         gap = glyph.left - before.right
         if gap > usual.height:
@@ -57,6 +57,7 @@ def _line(layer: pypdfium2.PdfTextPage, row: list[Glyph]) -> Line:
         may_part = glyph.space_before or (glyph.text.isalpha() and not (before.text + glyph.text).isupper())
         if glyph.space_before == " " or (may_part and gap > _SPACE * usual.height):
             text += " "
+            spaces.append(gap)
         elif _is_raised(glyph, before):
             text += "\0"
         text += glyph.text
@@ -73,6 +74,12 @@ def _line(layer: pypdfium2.PdfTextPage, row: list[Glyph]) -> Line:
         fixed_width=all(
             _FIXED_WIDTH_FONT.search(font_of(layer, row[index].position)) for index in (0, len(row) // 2, -1)
         ),
-        columns=any(gap >= body for gap in column_gaps),
+        columns=any(gap >= body for gap in column_gaps) and not _is_justified(text, spaces),
         opens_footnote=_is_raised(row[0], usual),
     )
+
+
+def _is_justified(text: str, spaces: list[float]) -> bool:
+    """Justifying a narrow column widens every space alike. The cells of a table differ in length."""
+    is_even = len(spaces) > 1 and max(spaces) < 1.1 * min(spaces)
+    return is_even and any(word.islower() for word in text.split()[1:])

@@ -18,12 +18,14 @@ _NOTED_WORDS = 40
 def read(data: bytes, options: ReadOptions) -> Document:
     page = parse(decode(data, options, any_specified_encoding(data)))
     notes = keep_visible(page)
-    furniture = [passage for element in strip_furniture(page) for passage in passages(element)]
-    everything = list(passages(page))
+    visible = list(passages(page))
+    strip_furniture(page)
+    everything, total = list(passages(page)), _prose_words(visible)
+    if total >= _NOTED_WORDS and not _prose_words(everything):  # as when a <nav> is never closed
+        return with_notes(assemble((passage.part for passage in visible), options), notes)
     # Refuses an overlong page before the slow search for its article.
     assemble((passage.part for passage in everything), options)
     article = find_article(page, everything)
-    total = _prose_words(everything + furniture)
     if (lost := total - _prose_words(article)) >= max(_NOTED_WORDS, _NOTED_SHARE * total):
         notes += (
             f"{lost:,} of the page's {total:,} words of prose lie outside its article and were left out",

@@ -50,7 +50,7 @@ def keep_visible(page: Element) -> tuple[str, ...]:
     """Returns the notes on what went."""
     rules = _class_rules(page)
     etree.strip_elements(page, *_NOT_TEXT, with_tail=False)
-    drop(chain.from_iterable(map(page.xpath, _MARKS)))
+    drop(page, chain.from_iterable(map(page.xpath, _MARKS)))
     struck, hidden = [], []
     for element in page.iter():
         own = element.get("style", "").lower()
@@ -64,25 +64,24 @@ def keep_visible(page: Element) -> tuple[str, ...]:
             hidden.append(element)
         else:
             _spell_out(element, style)
-    drop(hidden)
+    drop(page, hidden)
     notes = (STRUCK_NOTE,) if any(element.text_content().strip() for element in struck) else ()
-    drop(struck)
+    drop(page, struck)
     for equation in list(page.iter("math")):
         equation.text, equation[:] = mathml(equation), []
     return notes
 
 
-def strip_furniture(page: Element) -> list[Element]:
-    """Takes out what is marked as lying around the article, and returns it."""
-    return [element for path in _FURNITURE for element in drop(page.xpath(path))]
+def strip_furniture(page: Element) -> None:
+    """Takes out what is marked as lying around the article."""
+    drop(page, chain.from_iterable(map(page.xpath, _FURNITURE)))
 
 
-def drop(elements: Iterable[Element]) -> list[Element]:
-    dropped = [element for element in elements if element.getparent() is not None]
-    for element in dropped:
-        if element.getparent() is not None:
-            element.drop_tree()
-    return dropped
+def drop(page: Element, elements: Iterable[Element]) -> None:
+    """All at once: one at a time, the text between them would be copied for each."""
+    for element in list(elements):
+        element.tag = "dropped"
+    etree.strip_elements(page, "dropped", with_tail=False)
 
 
 def _class_rules(page: Element) -> dict[str, str]:
@@ -103,7 +102,7 @@ def _is_shown_later(element: Element) -> bool:
 
 def _spell_out(element: Element, style: str) -> None:
     """Writes into the text what the browser would draw by other means."""
-    font = found[1].strip() if (found := _FONT.search(style)) else element.get("face", "")
+    font = found[1].strip() if (found := _FONT.search(style)) else element.get("face", "").split(",")[0]
     if is_symbol_font(font) and not len(element):
         element.text = as_drawn(element.text or "", font)
     shift = found[1] if (found := _SHIFTED.search(style)) else element.tag
