@@ -20,9 +20,12 @@ _BUFFER_BYTES = 1 << 20  # without one, a whole row group's column is loaded
 
 def read_rows(stream: IO[bytes], options: ReadOptions) -> Iterator[Row]:
     try:
-        table = ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        yield from _rows(ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False), options)
     except (pyarrow.ArrowException, OSError):
         raise DropleafError("not a Parquet file, or a damaged one") from None
+
+
+def _rows(table: ParquetFile, options: ReadOptions) -> Iterator[Row]:
     names = table.schema_arrow.names
     if (text_column := find_field(names, options.text_field)) is None:
         raise missing_field("column", names, options)

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -12,6 +13,7 @@ from .files import Opener
 from .items import ReadOptions, storable
 
 MAX_EXPANSION = 100  # text packs to about a third
+_NO_FILE = re.compile(r"[/\\]$|^__MACOSX/")  # a folder, or the attributes that macOS keeps of a file
 _ENCRYPTED = 1  # a bit of a member's flags
 
 
@@ -22,7 +24,7 @@ def members(stream: IO[bytes], options: ReadOptions) -> Iterator[tuple[str, Open
     except zipfile.BadZipFile:
         raise DropleafError("not a .zip file, or a damaged one") from None
     with archive:
-        files = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+        files = [member for member in archive.infolist() if not _NO_FILE.search(member.filename)]
         if not files:
             raise DocumentSkipped("empty")
         # The sizes can be trusted: `zipfile` gives no more than a member declares.
@@ -44,3 +46,5 @@ def _open(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
         return archive.open(member)
     except NotImplementedError:
         raise DropleafError("it is packed by a method that Python lacks; unpack the archive first") from None
+    except (zipfile.BadZipFile, OSError, ValueError):
+        raise DropleafError("its place in the archive is damaged") from None

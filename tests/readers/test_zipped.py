@@ -13,6 +13,7 @@ def test_an_archive_is_read_like_a_folder_and_nothing_is_unpacked(read):
         "../c.md": "Three.",
         "./news/a.txt": "Again.",
         "__MACOSX/news/._a.txt": "x",
+        "news/.DS_Store": "x",
         "d.jpg": "x",
         "e.pdf": "x",
         "f.zip": zipped({"g.txt": "Four."}),
@@ -22,7 +23,7 @@ def test_an_archive_is_read_like_a_folder_and_nothing_is_unpacked(read):
         "a.zip/news/b.csv#x": "Two.",
         "a.zip/../c.md": "Three.",
         "a.zip/news/a.txt (again)": "failed: the archive has two files of this name",
-        "a.zip/__MACOSX/news/._a.txt": "ignored: hidden",
+        "a.zip/news/.DS_Store": "ignored: hidden",
         "a.zip/d.jpg": "ignored: unsupported type .jpg",
         "a.zip/e.pdf": "failed: not a PDF, or a damaged one",
         "a.zip/f.zip": "ignored: packed again inside an archive",
@@ -47,3 +48,6 @@ def test_archives_that_cannot_be_read(read):
     locked = bytearray(zipped({"a.txt": "One."}))
     locked[locked.index(b"PK\x01\x02") + 8] |= 1
     assert "encrypted" in read("a.zip", bytes(locked))["a.zip/a.txt"]
+    assert read("a.zip", zipped({"a.txt": "One."})[4:]) == {
+        "a.zip/a.txt": "failed: its place in the archive is damaged"
+    }

@@ -28,9 +28,10 @@ def test_every_case_is_stored_under_both_models(cluster):
         assert sorted(cluster.rows(query, model=model)) == expected
     for model in ("default", "classic"):
         cluster.assert_as_in_process(*(name for name, status, _ in expected if status == "done"), model=model)
-    assert "23 done, 0 failed, 4 skipped" in cluster.log()
+    assert f"{len(names) - len(skipped)} done, 0 failed, 4 skipped" in cluster.log()
     assert "Traceback" not in cluster.log()
     assert cluster.rows("SELECT notes FROM summaries WHERE name LIKE 'cases/08%' AND notes IS NOT NULL")
+    assert cluster.rows("SELECT notes FROM summaries WHERE name LIKE 'cases/30%' AND notes LIKE '%struck%'")
 
 
 @on("sqlite", "postgresql+rabbitmq")
