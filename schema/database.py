@@ -3,14 +3,15 @@
 import logging
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from .errors import DatabaseError, DatabaseUnavailable
+from . import sqlite
+from .errors import DatabaseError, DatabaseUnavailable, RowRefused
 from .urls import describe, parse_url
 
 APPLICATION_NAME = "dropleaf"
@@ -27,7 +28,11 @@ _POSTGRESQL_DEFAULTS = {
 # SQLSTATE: connection, read-only after a failover, idle too long, deadlock, resources, lock, shutdown, I/O.
 _TRANSIENT_STATES = ("08", "25006", "25P03", "40", "53", "55P03", "57", "58")
 _TRANSIENT_CODES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+# SQLSTATE: data, integrity, a value too large, an exception in a trigger.
+_REFUSAL_STATES = ("22", "23", "54", "P0")
+_REFUSAL_CODES = (sqlite3.SQLITE_CONSTRAINT, sqlite3.SQLITE_TOOBIG)
 
+Item = TypeVar("Item")
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
 
@@ -44,7 +49,12 @@ class Database:
         self.url = parse_url(url)
         self.name = describe(self.url)
         self.is_sqlite = self.url.drivername == "sqlite"
-        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
+        self._path = self.url.database or ""
+        self._is_read_only = self.is_sqlite and sqlite.is_read_only(self._path)
+        if self._is_read_only:
+            self.engine = sqlite.reading_engine(self._path)
+        else:
+            self.engine = sqlite.writing_engine(self.url) if self.is_sqlite else _postgresql_engine(self.url)
         self.patience = patience
         self.has_answered = self.is_sqlite
 
@@ -54,7 +64,8 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Value:
-        return self._persist(partial(self._attempt, lambda link: work(link, *args, **kwargs), "BEGIN"))
+        attempt = partial(self._attempt, lambda link: work(link, *args, **kwargs), "BEGIN")
+        return self._persist(partial(self._undisturbed, attempt) if self._is_read_only else attempt)
 
     def write(
         self,
@@ -62,9 +73,30 @@ class Database:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Value:
+        if self._is_read_only:
+            raise DatabaseError(f"cannot change the database {self.name}: it or its folder is read-only")
         # SQLite fails a deferred transaction that turns into a write, whatever its busy timeout.
         attempt = partial(self._attempt, lambda link: work(link, *args, **kwargs), "BEGIN IMMEDIATE")
         return self._persist(attempt)
+
+    def write_each(
+        self,
+        work: Callable[[Connection, Sequence[Item]], Value],
+        items: Sequence[Item],
+        instead: Callable[[Item, RowRefused], Value],
+    ) -> list[Value]:
+        """`work` on all the items at once or, if that is refused, in halves until the culprit is alone.
+
+        Savepoints would not do: a user's deferred foreign key objects only at the commit.
+        """
+        try:
+            return [self.write(work, items)]
+        except RowRefused as refusal:
+            if len(items) == 1:
+                return [instead(items[0], refusal)]
+        middle = len(items) // 2
+        halves = (items[:middle], items[middle:])
+        return [value for half in halves for value in self.write_each(work, half, instead)]
 
     def autocommit(self, work: Callable[[Connection], Value]) -> Value:
         """For statements such as VACUUM, which no transaction may hold."""
@@ -88,6 +120,18 @@ class Database:
                 connection.exec_driver_sql(sqlite_begin)
             return work(connection)
 
+    def _undisturbed(self, attempt: Callable[[], Value]) -> Value:
+        while True:
+            before = sqlite.unguarded_state(self._path)
+            try:
+                value = attempt()
+            except DBAPIError:
+                if sqlite.unguarded_state(self._path) == before:
+                    raise
+            else:
+                if sqlite.unguarded_state(self._path) == before:
+                    return value
+
     def _persist(self, attempt: Callable[[], Value]) -> Value:
         started, pause, warned = time.monotonic(), 0.02, False
         while True:
@@ -95,7 +139,10 @@ class Database:
                 return attempt()
             except (DBAPIError, self.engine.dialect.loaded_dbapi.Error) as error:  # COPY raises the latter
                 cause = getattr(error, "orig", error)
-                message = f"cannot use the database {self.name}: {str(cause).strip().partition(chr(10))[0]}"
+                first_line = str(cause).strip().partition("\n")[0]
+                message = f"cannot use the database {self.name}: {first_line}"
+                if _is_refusal(cause):
+                    raise RowRefused(message, first_line) from None
                 if not self._is_transient(cause):
                     raise DatabaseError(message) from None
                 waited = time.monotonic() - started
@@ -115,24 +162,25 @@ class Database:
         return bool(error.sqlstate.startswith(_TRANSIENT_STATES))
 
 
+def _is_refusal(error: Any) -> bool:
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", 0) & 0xFF in _REFUSAL_CODES
+    return bool((error.sqlstate or "").startswith(_REFUSAL_STATES))
+
+
 def _postgresql_engine(url: URL) -> Engine:
-    return create_engine(
+    engine = create_engine(
         url.set(query={**_POSTGRESQL_DEFAULTS, **url.query, "client_encoding": "utf8"}),
         isolation_level="READ COMMITTED",
         hide_parameters=True,
     )
 
-
-def _sqlite_engine(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": 10, "isolation_level": None}, hide_parameters=True)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: sqlite3.Connection, _record: object) -> None:
-        if not connection.execute("PRAGMA page_count").fetchone()[0]:
-            connection.execute("PRAGMA auto_vacuum = INCREMENTAL")  # only an empty file can choose it
-        connection.execute("PRAGMA journal_mode = WAL")
-        connection.execute("PRAGMA synchronous = NORMAL")
-        connection.execute("PRAGMA secure_delete = OFF")  # some builds would write each parse twice
-        connection.execute("PRAGMA foreign_keys = ON")
+    @event.listens_for(engine, "connect", insert=True)
+    def prepare_only_if_direct(connection: Any, _record: object) -> None:
+        # A pooler makes up the process id in its greeting, and gives each transaction any of its sessions.
+        (pid,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+        connection.rollback()
+        if pid != connection.info.backend_pid:
+            connection.prepare_threshold = None
 
     return engine

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect
 
+from . import views
 from .database import Database
 from .errors import DatabaseError
 from .sql import Turn, is_sqlite, take_turn
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest migration, named here so that checking the schema need not import Alembic. Revisions count up.
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "dropleaf_schema_version"
 
 
@@ -66,7 +67,22 @@ def _upgrade(connection: Connection, name: str) -> None:
     revision = _revision(connection)
     if revision is not None and revision > REVISION:
         raise _mismatch(name, revision)
+    if revision is None:
+        _require_free_names(connection, name)
     command.upgrade(alembic_config(connection), "head")
+
+
+def _require_free_names(connection: Connection, name: str) -> None:
+    inspector = inspect(connection)
+    schema = None if is_sqlite(connection) else inspector.default_schema_name
+    for view in (views.document_status, views.summaries, views.compressions):
+        if inspector.has_table(view.name, schema):
+            remedy = (
+                "give dropleaf a file of its own with --db, and read this one with --from"
+                if is_sqlite(connection)
+                else "CREATE SCHEMA dropleaf, and end the URL with ?options=-csearch_path%3Ddropleaf"
+            )
+            raise DatabaseError(f"a table or view named {view.name} already exists in {name}; {remedy}")
 
 
 def _mismatch(name: str, revision: str | None) -> DatabaseError:

@@ -8,6 +8,8 @@ from sqlalchemy import Connection, Double, Table, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+_LOCKS = int.from_bytes(b"dleaf") * 256
+
 
 class Now(FunctionElement[float]):
     """Seconds since 1970 by the database's clock, the only one that all workers share."""
@@ -38,7 +40,18 @@ def is_sqlite(connection: Connection) -> bool:
 def take_turn(connection: Connection, turn: Turn) -> None:
     """Exclude others who want the same turn until this transaction ends. SQLite's writers already do."""
     if not is_sqlite(connection):
-        connection.execute(select(func.pg_advisory_xact_lock(int.from_bytes(b"dleaf") * 256 + turn)))
+        connection.execute(select(func.pg_advisory_xact_lock(_LOCKS + turn)))
+
+
+def try_turn(connection: Connection, turn: Turn) -> bool:
+    """Take the turn only if nobody has it."""
+    return is_sqlite(connection) or bool(
+        connection.scalar(select(func.pg_try_advisory_xact_lock(_LOCKS + turn)))
+    )
+
+
+def current_time(connection: Connection) -> float:
+    return connection.execute(select(Now())).scalar_one()
 
 
 def integer_list(integers: list[int], *, sqlite: bool) -> str:

@@ -1,4 +1,4 @@
-"""The tables. They are private: users read the views, which the migrations define.
+"""The tables. All but the inbox are private: users read the views, which the migrations define.
 
 Times are seconds since 1970 by the database's clock.
 """
@@ -8,9 +8,11 @@ from enum import StrEnum
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Double,
     ForeignKey,
+    Identity,
     Index,
     Integer,
     LargeBinary,
@@ -18,8 +20,10 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
+    text,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 
 class Status(StrEnum):
@@ -48,6 +52,7 @@ metadata = MetaData(
 )
 
 _Id = BigInteger().with_variant(Integer(), "sqlite")  # SQLite numbers only an INTEGER key
+_QUEUED = text("status = 'queued'")
 
 models = Table(
     "dropleaf_models",
@@ -58,6 +63,9 @@ models = Table(
     Column("location", Text, nullable=False),  # the name, or a folder's absolute path
     Column("token", Text, nullable=False),  # random; it ends the names of this model's queues
     Column("scoring", Integer, nullable=False, server_default="1"),  # it rises from release to release
+    # When a worker last found that it has this version, and that it has not.
+    Column("served_at", Double),
+    Column("refused_at", Double),
     UniqueConstraint("name", "version"),
 )
 
@@ -74,10 +82,48 @@ documents = Table(
     Column("status", Text, nullable=False),
     Column("reason", Text),
     Column("changed_at", Double, nullable=False),
+    Column("collection", Text),
+    Column("key", Text),
+    Column("metadata", JSONB(none_as_null=True).with_variant(JSON(none_as_null=True), "sqlite")),
+    Column("priority", Integer, nullable=False, server_default="0"),
+    Column("read_at", Double),  # when the reading of its input began; a later reading wins
     UniqueConstraint("name", "model"),
     Index(None, "status", "model_id", "changed_at", "id"),
+    Index(None, "collection", "key"),
     sqlite_autoincrement=True,
 )
+Index(
+    "dropleaf_documents_queued_idx",
+    *documents.c["status", "model_id"],
+    documents.c.priority.desc(),
+    *documents.c["changed_at", "id"],
+    sqlite_where=_QUEUED,
+    postgresql_where=_QUEUED,
+)
+
+# How each collection was last submitted under each model. Its rows in the inbox get the same.
+collections = Table(
+    "dropleaf_collections",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("model", Text, primary_key=True),
+    Column("model_id", ForeignKey(models.c.id), nullable=False),
+    Column("options", Text, nullable=False),
+)
+
+# Public. It has no constraints, so that a bad row never aborts the application's own transaction.
+inbox = Table(
+    "dropleaf_inbox",
+    metadata,
+    Column("collection", Text),
+    Column("key", Text),
+    Column("text", Text),
+    Column("metadata", Text),
+    Column("priority", Integer, server_default="0"),
+    Column("id", _Id, Identity(), primary_key=True),  # unlike a serial, it needs no grant of its own
+    sqlite_autoincrement=True,
+)
+Index(None, inbox.c.priority.desc(), inbox.c.id)
 
 sources = Table(
     "dropleaf_sources",
@@ -112,9 +158,11 @@ jobs = Table(
     Column("failures", Integer, nullable=False, server_default="0"),
     Column("message_id", Text),  # new with each sending: the fencing token
     Column("worker", Text),  # who sent it or, once it runs, who holds it
+    Column("priority", Integer, nullable=False, server_default="0"),  # its document's
+    Column("losses", Integer, nullable=False, server_default="0"),  # of whole workers that held it
     UniqueConstraint("document_id", "part"),
-    Index(None, "state", "queue", "due", "id"),
 )
+Index(None, jobs.c.state, jobs.c.queue, jobs.c.priority.desc(), jobs.c.due, jobs.c.id)
 
 parses = Table(
     "dropleaf_parses",
@@ -135,6 +183,7 @@ results = Table(
     Column("notes", Text),
     Column("text", Text, nullable=False),
     Column("risk", Double),
+    Column("stale", Boolean, nullable=False, server_default=false()),
 )
 
 # `lengths` and `pieces` come and go with their row in `results`. A foreign key would cost more to check
@@ -146,6 +195,7 @@ lengths = Table(
     Column("words", Integer, primary_key=True),
     Column("log_prob", Double, nullable=False),
     Column("risk", Double),
+    Column("chars", Integer),  # NULL if an earlier release stored the row
     sqlite_with_rowid=False,
 )
 

@@ -21,14 +21,19 @@ def parse_url(text: str) -> URL:
         return url.set(drivername="sqlite")
     if backend not in ("postgresql", "postgres"):
         raise InvalidDatabaseUrl(f"the database must be given as {_FORMS}")
-    if url.password is not None and text.count("@") > 1 + (url.username or "").count("@"):
+    if has_bare_at(text, url):
         raise InvalidDatabaseUrl("write @ as %40 in the database URL, except before the host")
     return url.set(drivername="postgresql+psycopg")
 
 
+def has_bare_at(text: str, url: URL) -> bool:
+    """Then a part of the password would be taken for the host, and shown."""
+    return url.password is not None and text.count("@") > 1 + (url.username or "").count("@")
+
+
 def describe(url: URL) -> str:
     """The URL without its password, or its query, which may hold one."""
-    query = {key: value for key, value in url.query.items() if key in ("host", "port")}
+    query = {key: value for key, value in url.query.items() if key in ("host", "port", "options")}
     if url.get_backend_name() == "sqlite":
         return f"sqlite:///{url.database}"
     return url.set(drivername="postgresql", query=query).render_as_string(hide_password=True)

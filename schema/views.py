@@ -2,10 +2,9 @@
 
 from sqlalchemy import column, table
 
-_COMMON = ("name", "model", "words", "source_words", "log_prob", "text")
+_DOCUMENT = ("name", "model", "source_words", "collection", "key", "metadata")
+_RESULT = (*_DOCUMENT, "words", "log_prob", "text", "risk")
 
-document_status = table(
-    "document_status", *map(column, ("name", "model", "status", "reason", "source_words", "notes"))
-)
-summaries = table("summaries", *map(column, (*_COMMON, "model_version", "notes", "risk")))
-compressions = table("compressions", *map(column, (*_COMMON, "risk")))
+document_status = table("document_status", *map(column, (*_DOCUMENT, "status", "reason", "notes")))
+summaries = table("summaries", *map(column, (*_RESULT, "model_version", "notes", "stale")))
+compressions = table("compressions", *map(column, (*_RESULT, "chars")))

@@ -15,7 +15,8 @@ from pathlib import Path
 import psutil
 import psycopg
 import pytest
-from sqlalchemy import make_url
+from sqlalchemy import NullPool, create_engine, make_url
+from sqlalchemy.exc import OperationalError
 
 from dropleaf import DropleafError
 from dropleaf.workers.queue.broker import check_broker
@@ -60,9 +61,11 @@ def _objection(url):
     try:
         if url.startswith("postgres"):
             psycopg.connect(url, connect_timeout=5).close()
+        elif url.startswith("mariadb"):
+            create_engine(url, poolclass=NullPool).connect().close()
         else:
             check_broker(url)
-    except (psycopg.OperationalError, DropleafError) as error:
+    except (psycopg.OperationalError, OperationalError, DropleafError) as error:
         return str(error).splitlines()[0]
     return None
 
@@ -165,22 +168,88 @@ class PrivatePostgresql(PrivateServer):
             self.process.wait()
 
 
-class PrivateRedis(PrivateServer):
+class PrivatePgbouncer(PrivateServer):
+    """In transaction mode, before one database. Each transaction gets another session than the last."""
+
+    def __init__(self, url):
+        super().__init__()
+        self._target = url
+
+    @property
+    def url(self):
+        return f"postgresql://tester@127.0.0.1:{self.port}/pooled"
+
+    def launch(self, **options):
+        program = _program("pgbouncer", "usr/sbin")
+        if os.geteuid() == 0:  # it refuses to run as root
+            options["user"] = "nobody"
+            shutil.chown(self.folder, "nobody")
+        target = make_url(self._target)
+        server = f"host={target.host} port={target.port} dbname={target.database}"
+        (self.folder / "ini").write_text(
+            f"[databases]\npooled = {server} user={target.username} password={target.password}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\nmin_pool_size = 3\n"
+        )
+        return subprocess.Popen([program, "ini"], **options)
+
+
+class PrivateMariadb(PrivateServer):
+    password = "s3cret-of-the-source"
+
+    @property
+    def url(self):
+        return f"mariadb+pymysql://tester:{self.password}@127.0.0.1:{self.port}/archive"
+
+    def launch(self, **options):
+        pytest.importorskip("pymysql")
+        flags = ["--no-defaults", f"--datadir={self.folder}/data", "--innodb-log-file-size=4M"]
+        flags += ["--user=root"] * (os.geteuid() == 0)
+        subprocess.run([_program("mariadb-install-db"), *flags, "--skip-test-db"], check=True, **options)
+        (self.folder / "setup").write_text(
+            "CREATE DATABASE archive CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON archive.* TO tester@'127.0.0.1' IDENTIFIED BY '{self.password}';\n"
+        )
+        flags += [f"--port={self.port}", "--bind-address=127.0.0.1", "--skip-name-resolve"]
+        flags += [f"--socket={self.folder}/socket", f"--init-file={self.folder}/setup"]
+        return subprocess.Popen([_program("mariadbd", "usr/sbin"), *flags], **options)
+
+
+class PrivateBroker(PrivateServer):
+    """Also on `tls_port`, with a self-signed certificate for the name localhost alone."""
+
     password = "s3cret-of-the-broker"
 
+    def __init__(self):
+        super().__init__()
+        self.tls_port = free_port()
+
+    def certify(self):
+        self.certificate, self.key = self.folder / "certificate.pem", self.folder / "key.pem"
+        request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+        files = ["-keyout", self.key, "-out", self.certificate, "-addext", "subjectAltName=DNS:localhost"]
+        subprocess.run([_program("openssl"), *request.split(), *files], check=True, capture_output=True)
+
+    def tls_url(self, host, query=""):
+        plain = make_url(self.url)
+        return f"{plain.drivername}s://{plain.username or ''}:{self.password}@{host}:{self.tls_port}?{query}"
+
+
+class PrivateRedis(PrivateBroker):
     @property
     def url(self):
         return f"redis://:{self.password}@127.0.0.1:{self.port}/0"
 
     def launch(self, **options):
-        flags = f"--bind 127.0.0.1 --port {self.port} --requirepass {self.password} --save".split()
+        self.certify()
+        tls = f"--tls-port {self.tls_port} --tls-cert-file {self.certificate} --tls-key-file {self.key}"
+        plain = f"--bind 127.0.0.1 --port {self.port} --requirepass {self.password}"
+        flags = f"{plain} {tls} --tls-auth-clients no --save".split()
         return subprocess.Popen([_program("redis-server"), *flags, ""], **options)
 
 
-class PrivateRabbitmq(PrivateServer):
+class PrivateRabbitmq(PrivateBroker):
     """It forgets everything when it restarts."""
-
-    password = "s3cret-of-the-broker"
 
     @property
     def url(self):
@@ -189,13 +258,16 @@ class PrivateRabbitmq(PrivateServer):
     def launch(self, **options):
         # Debian's wrapper in /usr/sbin would switch to the system's user and folders.
         programs = _program("epmd"), _program("rabbitmq-server", "usr/lib/rabbitmq/bin")
+        self.certify()
         home = Path(tempfile.mkdtemp(dir=self.folder))
         (home / "rabbitmq.conf").write_text(
             f"listeners.tcp.1 = 127.0.0.1:{self.port}\n"
+            f"listeners.ssl.1 = 127.0.0.1:{self.tls_port}\n"
+            f"ssl_options.certfile = {self.certificate}\nssl_options.keyfile = {self.key}\n"
             f"default_user = tester\ndefault_pass = {self.password}\n"
         )
         files = ("CONFIG_FILE", "CONF_ENV_FILE", "ENABLED_PLUGINS_FILE", "MNESIA_BASE", "LOG_BASE")
-        environment = {
+        self._environment = {
             **os.environ,
             **{f"RABBITMQ_{name}": str(home / name.lower()) for name in files},
             "RABBITMQ_CONFIG_FILE": str(home / "rabbitmq.conf"),
@@ -207,4 +279,9 @@ class PrivateRabbitmq(PrivateServer):
             "HOME": str(home),
         }
         # Erlang's port mapper is started here, as a child, since it would otherwise outlive the test.
-        return subprocess.Popen(["sh", "-c", '"$0" & "$1"', *programs], env=environment, **options)
+        return subprocess.Popen(["sh", "-c", '"$0" & "$1"', *programs], env=self._environment, **options)
+
+    def set_alarm(self, ringing):
+        limit = ["set_vm_memory_high_watermark", "0" if ringing else "0.9"]
+        program = _program("rabbitmqctl", "usr/lib/rabbitmq/bin")
+        subprocess.run([program, *limit], env=self._environment, check=True, capture_output=True)

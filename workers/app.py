@@ -20,10 +20,13 @@ from dropleaf.schema.migrate import create_if_empty
 
 from .archive.catalogue import ModelUnavailable
 from .process import main_database, settings
-from .queue import transport
+from .queue import rabbitmq, transport
 from .queue.broker import CONNECT_SECONDS, describe_broker
 from .queue.messages import task_name
+from .queue.tls import split_tls
+from .runtime import hangups
 from .runtime.feeder import Feeder, task_ended
+from .runtime.inbox_watch import InboxWatch
 from .runtime.supervisor import Supervisor, stop_worker
 from .runtime.tasks import run_jobs
 from .settings import Stage
@@ -107,9 +110,11 @@ def _create_app() -> Any:
     try:
         if broker := settings().broker:
             describe_broker(broker)
+        broker, tls = split_tls(broker)
     except DropleafError as error:
         _refuse(error)
     TRANSPORT_ALIASES[transport.SCHEME] = f"{transport.__name__}:Transport"
+    rabbitmq.install()
     app = App("dropleaf", broker=broker or f"{transport.SCHEME}://database")
     app.conf.update(
         accept_content=["json"],
@@ -128,6 +133,7 @@ def _create_app() -> Any:
         # A job can commit without the broker.
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_prefetch_count_reduction=False,
+        broker_use_ssl=tls,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         broker_channel_error_retry=True,
@@ -141,7 +147,8 @@ def _create_app() -> Any:
     for stage in Stage:
         _add_task(app, stage)
     app.steps["worker"].add(Supervision)
-    app.steps["consumer"].add(Feeder)
+    app.steps["consumer"].update((Feeder, InboxWatch))
+    signals.worker_process_init.connect(hangups.ignore)  # the main process decides what a hangup means
     signals.worker_init.connect(_prepare_worker)
     signals.worker_shutdown.connect(_stop_supervisor)
     return app

@@ -7,6 +7,7 @@ from enum import StrEnum
 from dropleaf.compress.errors import UsageError
 
 DEFAULT_DATABASE = "sqlite:///dropleaf.db"
+MAX_PRIORITY = 2**31 - 1
 
 
 class Stage(StrEnum):

@@ -12,8 +12,5 @@ spec:
     - type: postgresql
       metadata:
         connectionFromEnv: DROPLEAF_DB
-        targetQueryValue: "1000"  # documents for each worker
-        query: >-
-          SELECT count(*) FROM (
-          SELECT 1 FROM document_status WHERE status IN ('queued', 'running') LIMIT 20000
-          ) AS waiting
+        targetQueryValue: "300000"  # words for each worker
+        query: SELECT words FROM dropleaf_backlog

@@ -1,6 +1,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import pytest
 from servers import free_port, until
 from sqlalchemy import delete, func, insert, select, update
@@ -82,6 +83,33 @@ def test_a_client_that_stalls_with_locks_is_disconnected(database):
         until(lambda: database.read(upkeep.end_stalled_transactions, 0.5) or blocked.done())
         blocked.result()
         stalled.invalidate()
+
+
+@only_postgresql
+def test_a_copy_is_disconnected_only_once_it_stands_still(database):
+    upgrade(database)
+    copies = {}
+
+    def look():
+        nonlocal copies
+        database.read(upkeep.end_stalled_transactions, 0)
+        copies = database.read(upkeep.end_stalled_copies, 0, copies)
+        return taken()
+
+    def taken():
+        query = "SELECT bytes_processed FROM pg_stat_progress_copy WHERE datname = current_database()"
+        return database.read(lambda connection: connection.exec_driver_sql(query).scalar())
+
+    with database.engine.connect() as slow, pytest.raises(psycopg.OperationalError):
+        driver = slow.connection.driver_connection
+        slow.detach()
+        with driver.cursor().copy("COPY dropleaf_inbox (text) FROM STDIN") as copy:
+            for step in range(1, 4):
+                copy.write(b"x" * 1000)
+                driver.pgconn.flush()
+                until(lambda step=step: taken() == 1000 * step)
+                assert look() == 1000 * step
+            until(lambda: look() is None)
 
 
 def test_tallies_follow_every_change(database):

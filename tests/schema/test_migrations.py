@@ -45,7 +45,10 @@ def test_migrations_reproduce_the_models(database):
     upgrade(database)
     with database.engine.connect() as connection:
         options = {"version_table": VERSION_TABLE, "compare_server_default": True}
-        assert compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
+        changes = compare_metadata(MigrationContext.configure(connection, opts=options), metadata)
+        # SQLite has no identity columns, and numbers the key all the same.
+        expected = [("modify_default", None, "dropleaf_inbox", "id")] if database.is_sqlite else []
+        assert [change[0][:4] for change in changes] == expected, changes
         for table in metadata.tables.values():  # Alembic does not compare these
             assert inspect(connection).get_pk_constraint(table.name)["constrained_columns"] == [
                 column.name for column in table.primary_key
@@ -72,7 +75,7 @@ def test_downgrade_leaves_only_the_users_own_tables(database):
 
 def test_a_clash_of_names_changes_nothing(database):
     execute(database, "CREATE TABLE summaries (id integer)")
-    with pytest.raises(DatabaseError, match="summaries.* already exists"):
+    with pytest.raises(DatabaseError, match="summaries already exists.*(--from|CREATE SCHEMA)"):
         upgrade(database)
     assert table_names(database) == {"summaries"}
 

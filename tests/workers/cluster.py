@@ -82,13 +82,13 @@ class Cluster:
                 status = stop.code
         return Finished(status, out.buffer.getvalue().decode(), err.getvalue())
 
-    def start(self, *arguments, program="dropleaf", **settings):
+    def start(self, *arguments, program="dropleaf", under=(), **settings):
         """In a process group of its own, writing to the cluster's log."""
         path = filter(None, (str(Path(__file__).parent / "faults"), self._source))
         faults = {"PYTHONPATH": os.pathsep.join(path), "FAULTS_FOLDER": str(self.folder)}
         with (self.folder / "log").open("ab") as log:
             process = subprocess.Popen(
-                [sys.executable, "-m", program, *map(str, arguments)],
+                [*under, sys.executable, "-m", program, *map(str, arguments)],
                 env=self._environment(**settings) | faults | {"OPENBLAS_NUM_THREADS": "1"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
@@ -145,8 +145,30 @@ class Cluster:
     def rows(self, query, **values):
         return self.database.read(lambda link: [tuple(row) for row in link.execute(text(query), values)])
 
-    def execute(self, statement):
-        self.database.write(lambda link: link.execute(text(statement)))
+    def execute(self, statement, **values):
+        self.database.write(lambda link: link.execute(text(statement), values))
+
+    def fill_articles(self, stories=STORIES):
+        """A user's table, in the results' own database."""
+        self.execute("CREATE TABLE articles (article_id integer, body text, section text)")
+        for number, story in enumerate(stories.values(), 1):
+            self.execute("INSERT INTO articles VALUES (:id, :body, 'local')", id=number, body=story)
+
+    def sync(self, *arguments, query="SELECT * FROM articles", source=None):
+        fields = ["--collection=news", "--id-field=article_id", "--text-field=body", "--carry=section"]
+        return self.command("submit", "--from", source or self.url, "--query", query, *fields, *arguments)
+
+    def post(self, key, body, collection="news", metadata=None, priority=0):
+        columns = "dropleaf_inbox (collection, key, text, metadata, priority)"
+        values = {"a": collection, "b": key, "c": body, "d": metadata, "e": priority}
+        self.execute(f"INSERT INTO {columns} VALUES (:a, :b, :c, :d, :e)", **values)
+
+    def keys(self, view="document_status"):
+        return sorted(key for (key,) in self.rows(f"SELECT DISTINCT key FROM {view}"))
+
+    def by_name(self):
+        rows = self.rows("SELECT name, status, reason FROM document_status")
+        return {name: (status, reason) for name, status, reason in rows}
 
     def routes(self, stage):
         return [Route(stage, model.id, model.token) for model in self.database.read(list_models).values()]
@@ -156,7 +178,7 @@ class Cluster:
         return {Path(name).stem: (status, reason) for name, status, reason in rows}
 
     def count(self, *statuses):
-        return sum(status in statuses for status, _ in self.statuses().values())
+        return sum(status in statuses for (status,) in self.rows("SELECT status FROM document_status"))
 
     def finish(self):
         until(lambda: not self.count("queued", "running"))
@@ -175,6 +197,7 @@ class Cluster:
             for view, results in (("compressions", found), ("summaries", [found.summary()])):
                 expected = [(result.words, result.log_prob, result.text, result.risk) for result in results]
                 assert self.stored(view, record.name, options.model) == expected, record.name
+        assert self.rows("SELECT name FROM compressions WHERE chars <> length(text) OR chars IS NULL") == []
         assert self.rows("SELECT part FROM dropleaf_jobs UNION SELECT part FROM dropleaf_parses") == []
 
     def assert_recovers(self):

@@ -6,8 +6,10 @@ import sys
 from pathlib import Path
 
 import yaml
-from cluster import STORIES, on
+from cluster import STORIES
 from servers import PrivateRedis, until
+
+from dropleaf.workers.archive.catalogue import record_availability
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
@@ -35,8 +37,15 @@ def test_the_compose_worker_works_and_passes_its_health_check(make_cluster):
     subprocess.run(check.replace("$$", "$"), shell=True, env=environment, check=True)
 
 
-@on("postgresql")
-def test_kubernetes_scales_on_the_documents_that_wait(cluster):
+def test_kubernetes_scales_on_the_words_that_workers_can_take(cluster):
     (trigger,) = read("kubernetes/scaling.yaml")["spec"]["triggers"]
+    query, words = trigger["metadata"]["query"], sum(len(story.split()) for story in STORIES.values())
     cluster.submit(stories=STORIES | {"Empty": ""})
-    assert cluster.rows(trigger["metadata"]["query"]) == [(len(STORIES),)]
+    assert cluster.rows(query) == [(words,)]
+    cluster.database.write(record_availability, 1, served=False)
+    assert cluster.rows(query) == [(0,)]
+    cluster.post("1", "sixty bytes " * 5)
+    assert cluster.rows(query) == [(11,)]  # or no worker would ever start for the inbox
+    cluster.command("migrate")  # the release that is being deployed has the model
+    cluster.database.write(record_availability, 1, served=False)  # though a worker of the last does not
+    assert cluster.rows(query) == [(words + 11,)]

@@ -64,16 +64,17 @@ def test_the_join_fires_once_when_every_part_is_finished_twice_at_once(cluster):
     assert [job.parses for job in joined] == [[b"analysis", b"1", b"2", b"3"]] * 25
 
 
-def test_a_lost_message_costs_no_attempt_and_a_lapsed_lease_does(cluster):
+def test_lost_messages_cost_nothing_and_only_many_lost_workers_fail_a_document(cluster):
     cluster.submit(stories=ONE)
-    for _ in range(5):
+    for _ in range(leases.MAX_LOSSES + 1):
         assert send(cluster, Stage.DISCOURSE)
         lapse(cluster)
-    for _ in range(3):
+    for _ in range(leases.MAX_LOSSES):
         (message,) = send(cluster, Stage.DISCOURSE)
+        assert cluster.rows("SELECT failures FROM dropleaf_jobs") == [(0,)]
         take(cluster, message)
         lapse(cluster)
-    assert cluster.statuses() == {"Alice": ("failed", "after 3 attempts: its worker stopped responding")}
+    assert cluster.statuses() == {"Alice": ("failed", "10 workers stopped responding while they held it")}
 
 
 def test_failed_jobs_wait_and_then_travel_alone(cluster):

@@ -85,7 +85,7 @@ def run_recipes(cluster):
     """The rows of the last statement under each heading. A block may be for one engine only."""
     other = "-- PostgreSQL" if cluster.database.is_sqlite else "-- SQLite"
     found = {}
-    for section in re.split(r"(?m)^#+ ", SQL_PAGE):
+    for section in re.split(r"(?m)^#+ ", SQL_PAGE.partition("## Reading results")[2]):
         for block in re.findall(r"```sql\n(.*?)```", section, re.DOTALL):
             if not block.startswith(other):
                 *preparation, query, _ = block.split(";")

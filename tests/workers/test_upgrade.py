@@ -2,6 +2,8 @@
 
 import gzip
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -53,6 +55,10 @@ def test_every_row_survives_and_the_queue_finishes_under_a_later_model(old):
         assert [row[: len(before[view][0])] for row in rows] == before[view]
     assert old.rows("SELECT risk FROM summaries UNION SELECT risk FROM compressions") == [(None,)]
     assert len(old.rows("SELECT * FROM mine")) == 2
+    assert old.rows("SELECT DISTINCT stale, collection, key, metadata FROM summaries") == [
+        (False, None, None, None)
+    ]
+    assert old.rows("SELECT DISTINCT chars - length(text) FROM compressions") == [(0,)]
 
     finished = "SELECT * FROM summaries WHERE name = 'in/Alice.txt' ORDER BY model"
     kept = old.rows(finished)
@@ -66,6 +72,23 @@ def test_every_row_survives_and_the_queue_finishes_under_a_later_model(old):
     old.assert_as_in_process("in/Elena.txt", model="classic")
     old.assert_as_in_process("in/Farid.txt", model="model")
     assert "ERROR" not in old.log()
+
+
+def test_a_migration_that_was_killed_changed_nothing_and_runs_again(old):
+    before = contents(old)
+    script = (
+        "import os, sys, sqlalchemy\n"
+        "from dropleaf.schema import database, migrate\n"
+        "opened = database.Database(sys.argv[1])\n"
+        "@sqlalchemy.event.listens_for(opened.engine, 'after_cursor_execute')\n"
+        "def die(connection, cursor, statement, *_):\n"
+        "    if 'CREATE VIEW dropleaf_backlog' in statement: os.kill(os.getpid(), 9)\n"
+        "migrate.upgrade(opened)"
+    )
+    assert subprocess.run([sys.executable, "-P", "-c", script, old.url]).returncode == -9
+    assert contents(old) == before
+    assert old.command("migrate").status == 0
+    assert old.command("show", "in/Alice.txt").status == 0
 
 
 @on("sqlite")

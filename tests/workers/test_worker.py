@@ -36,6 +36,7 @@ def test_a_worker_without_the_model_says_so_and_serves_the_others(cluster):
         ("queued",)
     ]
     assert cluster.log().count("wait for model classic at version classic-other") == 1
+    assert cluster.rows("SELECT words FROM dropleaf_backlog") == [(0,)]
 
 
 @on("sqlite")

@@ -15,11 +15,12 @@ from dropleaf.compress.models.manifest import SCORING
 from dropleaf.compress.options import Options
 from dropleaf.compress.readers.items import storable
 from dropleaf.compress.stages import model_version
-from dropleaf.schema.sql import Turn, take_turn
+from dropleaf.schema.sql import Now, Turn, take_turn
 from dropleaf.schema.tables import models
 from dropleaf.schema.tallies import count_by_model, unfinished
 
 _SHIPPED = ("default", "classic")
+_COLUMNS = models.c["id", "name", "version", "location", "token", "scoring"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,10 @@ class Model:
         later = {other.version for other in known if other.name == self.name and other.id > self.id}
         return next((found for found in here if self.scoring < SCORING or found[1] in later), None)
 
+    def is_taken_here(self, known: Iterable["Model"]) -> bool:
+        has_it = any(version == self.version for _, version in self.versions_here())
+        return has_it or self.successor(known) is not None
+
     def versions_here(self) -> Iterator[tuple[str, str]]:
         for place in dict.fromkeys((self.location, self.name)):
             with suppress(DropleafError, OSError):
@@ -71,11 +76,13 @@ def register_model(connection: Connection, name: str, version: str, location: st
     name, location = storable(name), storable(location)
     take_turn(connection, Turn.SUBMISSION)
     same = (models.c.name == name) & (models.c.version == version)
-    row = connection.execute(update(models).where(same).values(location=location).returning(models)).first()
+    row = connection.execute(
+        update(models).where(same).values(location=location).returning(*_COLUMNS)
+    ).first()
     if row is None:
         values = {"name": name, "version": version, "location": location, "token": secrets.token_hex(4)}
-        row = connection.execute(insert(models).values(scoring=SCORING, **values).returning(models)).one()
-    return Model(**row._asdict())
+        row = connection.execute(insert(models).values(scoring=SCORING, **values).returning(*_COLUMNS)).one()
+    return Model(*row)
 
 
 def register_successor(connection: Connection, earlier: Model) -> Model | None:
@@ -92,7 +99,18 @@ def register_installed(connection: Connection) -> None:
         if model.scoring <= SCORING and unfinished(counts.get(model.id, Counter())):
             for place, version in islice(model.versions_here(), 1):
                 register_model(connection, model.name, version, locate_model(place))
+    known = list_models(connection).values()
+    for model in known:
+        if model.is_taken_here(known):
+            record_availability(connection, model.id, served=True)
+
+
+def record_availability(connection: Connection, model_id: int, *, served: bool) -> None:
+    """For the view dropleaf_backlog. It never waits for a lock, since workers say so again and again."""
+    unlocked = select(models.c.id).filter_by(id=model_id).with_for_update(skip_locked=True, key_share=True)
+    values = {"served_at" if served else "refused_at": Now()}
+    connection.execute(update(models).where(models.c.id.in_(unlocked)).values(values))
 
 
 def list_models(connection: Connection) -> dict[int, Model]:
-    return {row.id: Model(*row) for row in connection.execute(select(models).order_by(models.c.id))}
+    return {row.id: Model(*row) for row in connection.execute(select(*_COLUMNS).order_by(models.c.id))}

@@ -4,6 +4,7 @@ Whoever changes a document's jobs, parses or results first locks its row, in ord
 keeps transactions from deadlocking, and makes the join exact.
 """
 
+import os
 from collections.abc import Collection
 
 from sqlalchemy import BindParameter, Connection, bindparam, delete, select, update
@@ -12,9 +13,11 @@ from dropleaf.compress.readers.items import storable
 from dropleaf.schema.sql import Now, is_sqlite
 from dropleaf.schema.tables import Status, documents, jobs, parses
 
-from .results import delete_results
+from .results import delete_results, having_results
 
 MAX_REASON_LENGTH = 1000
+RESULTS_KEPT = "; its earlier results are kept"
+UNFINISHED = (Status.QUEUED, Status.RUNNING)
 
 IDS: BindParameter[list[int]] = bindparam("ids", expanding=True)
 
@@ -46,10 +49,20 @@ def discard_work(connection: Connection, ids: Collection[int]) -> None:
 
 
 def give_up(connection: Connection, document_id: int, status: Status, reason: str) -> None:
-    """End a document as failed or skipped. Any results that it has are of an earlier text."""
+    """End a document as failed, which keeps any earlier results, or as skipped, which drops them."""
     discard_work(connection, [document_id])
-    delete_results(connection, [document_id])
-    set_status(connection, [document_id], status, storable_reason(reason))
+    reason = storable_reason(reason)
+    if status is Status.SKIPPED:
+        delete_results(connection, [document_id])
+    elif having_results(connection, [document_id]):
+        reason += RESULTS_KEPT
+    set_status(connection, [document_id], status, reason)
+
+
+def spellings(name: str) -> list[str]:
+    """A name as typed, and then with its path normalised."""
+    path, mark, record = name.partition("#")
+    return list(dict.fromkeys((name, os.path.normpath(path) + mark + record)))
 
 
 def storable_reason(reason: str) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
@@ -13,6 +12,7 @@ from dropleaf.compress.readers.items import storable
 from dropleaf.schema.database import Database
 from dropleaf.schema.views import compressions, document_status, summaries
 
+from .documents import spellings
 from .status import plural
 
 COLUMNS = ("name", "model", "words", "source_words", "log_prob", "text", "risk")
@@ -37,8 +37,7 @@ def find_text(connection: Connection, name: str, model: str | None, max_words: i
 
 
 def _find_document(connection: Connection, name: str, model: str | None) -> Any:
-    path, mark, record = name.partition("#")
-    for spelling in dict.fromkeys((name, os.path.normpath(path) + mark + record)):
+    for spelling in spellings(name):
         found = {
             row.model: row for row in connection.execute(select(document_status).filter_by(name=spelling))
         }

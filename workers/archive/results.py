@@ -1,11 +1,11 @@
 """Stores every length of a document in a size that grows with its text, not with the square of it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, Table, bindparam, delete, select, update
 
 from dropleaf.compress.document.result import GAPS, Compressions
 from dropleaf.schema.sql import bulk_insert, integer_list
@@ -19,7 +19,7 @@ class ResultRows:
     """One document's rows, made before the transaction so that it holds its locks briefly."""
 
     summary: tuple[object, ...]
-    lengths: list[tuple[int, int, float, float | None]]
+    lengths: list[tuple[int, int, float, float | None, int]]
     pieces: list[tuple[object, ...]]
 
 
@@ -36,10 +36,25 @@ def result_rows(document_id: int, found: Compressions, model_version: str, *, sq
             notes,
             summary.text,
             summary.risk,
+            False,
         ),
-        list(zip(repeat(document_id), found.lengths.tolist(), found.log_probs.tolist(), risks)),
+        list(
+            zip(repeat(document_id), found.lengths.tolist(), found.log_probs.tolist(), risks, _chars(found))
+        ),
         list(_pieces(document_id, found, sqlite)),
     )
+
+
+def _chars(found: Compressions) -> list[int]:
+    """The size of each length's text, from where the runs begin and end."""
+    runs = found.runs
+    sizes = np.array([len(variant.text) for variant in found.variants], np.int64)[runs["variant"]]
+    sizes += np.array([len(gap) for gap in GAPS])[runs["gap"]]
+    steps = np.zeros(runs["longest"].max(initial=found.lengths[-1]) + 2, np.int64)
+    np.add.at(steps, runs["shortest"], sizes)
+    np.subtract.at(steps, runs["longest"] + 1, sizes)
+    chars: list[int] = steps.cumsum()[found.lengths].tolist()
+    return chars
 
 
 def _pieces(document_id: int, found: Compressions, sqlite: bool) -> Iterator[tuple[object, ...]]:
@@ -57,8 +72,16 @@ def _pieces(document_id: int, found: Compressions, sqlite: bool) -> Iterator[tup
         yield document_id, ordinal, edges[first], edges[last] - 1, switches, text
 
 
-def store_results(connection: Connection, stored: Sequence[ResultRows]) -> None:
-    bulk_insert(connection, results, (rows.summary for rows in stored))
+def store_results(connection: Connection, by_document: Mapping[int, ResultRows]) -> None:
+    """An earlier summary is changed in place, so that a user's foreign key to its row still holds."""
+    stored, earlier = by_document.values(), having_results(connection, by_document)
+    _delete_from(connection, (pieces, lengths), earlier)
+    for key in earlier:
+        values = dict(zip(results.columns.keys()[1:], by_document[key].summary[1:], strict=True))
+        connection.execute(update(results).where(results.c.document_id == key), values)
+    bulk_insert(
+        connection, results, (rows.summary for key, rows in by_document.items() if key not in earlier)
+    )
     bulk_insert(connection, lengths, chain.from_iterable(rows.lengths for rows in stored))
     bulk_insert(connection, pieces, chain.from_iterable(rows.pieces for rows in stored))
 
@@ -68,6 +91,11 @@ def having_results(connection: Connection, document_ids: Collection[int]) -> set
 
 
 def delete_results(connection: Connection, document_ids: Collection[int]) -> None:
-    for document_id in having_results(connection, document_ids):
-        for table in (pieces, lengths, results):
-            connection.execute(delete(table).where(table.c.document_id == document_id))
+    _delete_from(connection, (pieces, lengths, results), having_results(connection, document_ids))
+
+
+def _delete_from(connection: Connection, tables: Sequence[Table], document_ids: set[int]) -> None:
+    """One document at a time: given a list, PostgreSQL may choose to scan these large tables."""
+    for table in tables if document_ids else ():
+        one = delete(table).where(table.c.document_id == bindparam("document"))
+        connection.execute(one, [{"document": key} for key in document_ids])

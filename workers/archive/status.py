@@ -15,6 +15,7 @@ from dropleaf.schema.tables import Status, documents
 from dropleaf.schema.tallies import count_by_model, total, unfinished
 
 from ..progress import POLL_SECONDS, progress
+from .inbox import count_arrivals
 
 RATE_SECONDS = 60
 RATE_DOCUMENTS = 2000  # enough to tell the rate, however fast the cluster
@@ -67,7 +68,7 @@ class Report:
 
 
 def report(connection: Connection) -> Report:
-    by_model = count_by_model(connection)
+    arriving, by_model = _arriving(connection), count_by_model(connection)
     failures: list[Failure] = []
     rate = 0.0
     for model_id, counts in by_model.items():
@@ -81,14 +82,23 @@ def report(connection: Connection) -> Report:
                 FAILURES_SHOWN - len(failures)
             )
             failures += (Failure(*row) for row in connection.execute(first))
-    return Report(total(by_model.values()), rate, failures)
+    return Report(total(by_model.values()) + arriving, rate, failures)
 
 
 def wait_until_finished(database: Database) -> None:
     with progress() as show:
-        while left := unfinished(counts := total(database.read(count_by_model).values())):
+        while left := unfinished(counts := database.read(_counts)):
             show(counts.total() - left, counts.total())
             time.sleep(POLL_SECONDS)
+
+
+def _counts(connection: Connection) -> Counter[Status]:
+    return _arriving(connection) + total(count_by_model(connection).values())
+
+
+def _arriving(connection: Connection) -> Counter[Status]:
+    """Rows in the inbox count as queued. Ask first, so that one that moves meanwhile is not missed."""
+    return Counter({Status.QUEUED: count_arrivals(connection)})
 
 
 def _rate(connection: Connection, model_id: int) -> float:

@@ -1,51 +1,60 @@
 """Puts documents in the queue: a batch at a time, and only those that have changed."""
 
-import hashlib
-import os
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, delete, exists, insert, select, update
 
-from dropleaf.compress.errors import DocumentSkipped, DropleafError
-from dropleaf.compress.options import Options
-from dropleaf.compress.readers import Record, Rejected
-from dropleaf.compress.stages import model_version
+from dropleaf.compress.readers import ReadOptions
 from dropleaf.schema.database import Database
+from dropleaf.schema.errors import RowRefused
 from dropleaf.schema.sql import Now, Turn, bulk_insert, take_turn
-from dropleaf.schema.tables import Status, documents, models, results, sources
-from dropleaf.schema.tallies import count_by_model, fold
+from dropleaf.schema.tables import Status, documents, jobs, models, results, sources
+from dropleaf.schema.tallies import fold
 
-from .catalogue import Model, list_models, register_model
-from .documents import discard_work, lock_documents, storable_reason
-from .recipe import dump_layout
+from .catalogue import Model
+from .documents import RESULTS_KEPT, UNFINISHED, discard_work, lock_documents, storable_reason
+from .entries import Entry, Filing, laid_out
 from .results import delete_results, having_results
 
 BATCH_DOCUMENTS = 500
 BATCH_CHARACTERS = 4_000_000
-MAX_NAME_BYTES = 2000  # PostgreSQL cannot index much more
 
-_EXISTING = (
-    select(*documents.c["name", "id", "model_id", "fingerprint"], models.c.scoring)
+Stored = Row[*tuple[Any, ...]]
+
+_STORED = (
+    select(
+        *documents.c["name", "id", "model_id", "fingerprint", "status", "priority", "read_at"],
+        *documents.c["collection", "metadata"],
+        models.c.scoring,
+        Now().label("now"),
+    )
     .join_from(documents, models)
     .where(documents.c.name.in_(bindparam("names", expanding=True)), documents.c.model == bindparam("model"))
 )
 _ADD = insert(documents).values(changed_at=Now()).returning(documents.c.name, documents.c.id)
-_REPLACE = update(documents).where(documents.c.id == bindparam("document")).values(changed_at=Now())
+_REFILE = update(documents).where(documents.c.id == bindparam("document"))
+_REPLACE = _REFILE.values(changed_at=Now())
+_RERANK = update(jobs).where(jobs.c.document_id == bindparam("document"))
+_MARK_STALE = (
+    update(results)
+    .where(results.c.document_id == bindparam("document"))
+    .where(
+        ~exists().where(sources.c.document_id == bindparam("document"), sources.c.text == bindparam("new"))
+    )
+    .values(stale=True)
+)
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A document as it will be stored. One that could not be read has a reason and no text."""
+class Order:
+    """What the documents of one submission share."""
 
-    name: str
-    status: Status
-    reason: str | None = None
-    text: str = ""
-    layout: str = ""
-    source_words: int | None = None
-    fingerprint: bytes | None = None
+    model: Model
+    options: str
+    read_at: float  # when the reading of the input began
 
 
 @dataclass(frozen=True)
@@ -56,119 +65,132 @@ class Receipt:
 
 
 def submit(
-    database: Database, items: Iterable[Record | Rejected], model: Model, options: str
+    database: Database, entries: Iterable[Entry], order: Order, reading: ReadOptions
 ) -> Iterator[list[Receipt]]:
-    """Yields each batch once it is committed."""
+    """Yields each batch once it is committed. A batch that is stored already takes no lock."""
+
+    def work(connection: Connection, some: Sequence[Entry]) -> list[Receipt]:
+        return store(connection, some, order)
+
+    def fail(entry: Entry, refusal: RowRefused) -> list[Receipt]:
+        return database.write(store, [refused(entry, refusal)], order)
+
+    for batch in _batches(entries):
+        stored = database.read(_find, batch, order)
+        settled = {name for name, row in stored.items() if _is_settled(row, batch[name], order)}
+        receipts = {name: Receipt(stored[name].id, batch[name], True) for name in settled}
+        if rest := [laid_out(entry, reading) for name, entry in batch.items() if name not in settled]:
+            for written in database.write_each(work, rest, fail):
+                receipts.update((receipt.entry.filing.name, receipt) for receipt in written)
+        yield [receipts[name] for name in batch]
+
+
+def refused(entry: Entry, refusal: RowRefused) -> Entry:
+    """Without the metadata, which may be what was refused."""
+    filing = Filing(entry.filing.name, entry.filing.collection, entry.filing.key)
+    return Entry(filing, Status.FAILED, storable_reason(refusal.reason))
+
+
+def _batches(entries: Iterable[Entry]) -> Iterator[dict[str, Entry]]:
     batch: dict[str, Entry] = {}
     characters = 0
-    for item in items:
-        entry = _entry(item, options)
-        batch[entry.name] = entry
+    for entry in entries:
+        batch[entry.filing.name] = entry
         characters += len(entry.text)
         if len(batch) >= BATCH_DOCUMENTS or characters >= BATCH_CHARACTERS:
-            yield database.write(_store, batch, model, options)
+            yield batch
             batch, characters = {}, 0
     if batch:
-        yield database.write(_store, batch, model, options)
+        yield batch
 
 
-def _entry(item: Record | Rejected, options: str) -> Entry:
-    if len(name := item.name.encode()) > MAX_NAME_BYTES:
-        short_name = f"{item.name[:200]}...{hashlib.sha256(name).hexdigest()[:16]}"
-        return Entry(short_name, Status.FAILED, f"the name is longer than {MAX_NAME_BYTES:,} bytes")
-    if isinstance(item, Rejected):
-        status = Status.SKIPPED if isinstance(item.error, DocumentSkipped) else Status.FAILED
-        return Entry(item.name, status, storable_reason(str(item.error)))
-    text, layout = item.document.text, dump_layout(item.document)
-    fingerprint = hashlib.sha256(f"{options}{layout}{text}".encode()).digest()[:16]
-    return Entry(item.name, Status.QUEUED, None, text, layout, len(text.split()), fingerprint)
-
-
-def _store(connection: Connection, batch: dict[str, Entry], model: Model, options: str) -> list[Receipt]:
+def store(connection: Connection, entries: Sequence[Entry], order: Order) -> list[Receipt]:
+    """The entries have distinct names, and are laid out."""
     take_turn(connection, Turn.SUBMISSION)
-    existing = connection.execute(_EXISTING, {"names": list(batch), "model": model.name}).all()
-    ids = {row.name: row.id for row in existing}
-    unchanged = {row.name for row in existing if _is_current(row, batch[row.name], model)}
-
-    def columns(entry: Entry) -> dict[str, object]:
-        read = {"fingerprint": entry.fingerprint, "source_words": entry.source_words}
-        return {
-            "model_id": model.id,
-            "options": options,
-            "status": entry.status,
-            "reason": entry.reason,
-            **read,
-        }
-
-    if changed := {ids[name]: columns(batch[name]) for name in ids.keys() - unchanged}:
-        _replace(connection, changed)
-    if new := [
-        {"name": name, "model": model.name, **columns(batch[name])} for name in batch if name not in ids
-    ]:
-        ids.update(connection.execute(_ADD, new).all())
-    queued = (entry for entry in batch.values() if entry.fingerprint and entry.name not in unchanged)
-    bulk_insert(connection, sources, ((ids[entry.name], entry.text, entry.layout) for entry in queued))
+    batch = {entry.filing.name: entry for entry in entries}
+    stored = _find(connection, batch, order)
+    ids = {name: row.id for name, row in stored.items()}
+    overtaken = {name for name, row in stored.items() if _is_overtaken(row, order)}
+    same = {name for name, row in stored.items() if _has_same_text(row, batch[name], order.model)}
+    unchanged = overtaken | same
+    lock_documents(connection, [ids[name] for name in ids.keys() - overtaken])
+    _refile(connection, [(stored[name], batch[name].filing) for name in same - overtaken], order)
+    _replace(connection, {ids[name]: batch[name] for name in ids.keys() - unchanged}, order)
+    if new := [name for name in batch if name not in ids]:
+        rows = [{"name": name, "model": order.model.name, **_columns(batch[name], order)} for name in new]
+        ids.update(connection.execute(_ADD, rows).all())
+    queued = {name: entry for name, entry in batch.items() if entry.fingerprint and name not in unchanged}
+    bulk_insert(
+        connection, sources, ((ids[name], entry.text, entry.layout) for name, entry in queued.items())
+    )
     fold(connection)
     return [Receipt(ids[name], entry, name in unchanged) for name, entry in batch.items()]
 
 
-def _is_current(row: Row[*tuple[Any, ...]], entry: Entry, model: Model) -> bool:
+def _find(connection: Connection, names: Iterable[str], order: Order) -> dict[str, Stored]:
+    rows = connection.execute(_STORED, {"names": list(names), "model": order.model.name})
+    return {row.name: row for row in rows}
+
+
+def _has_same_text(row: Stored, entry: Entry, model: Model) -> bool:
     """In a mixed cluster, an earlier release leaves alone what a later one has taken."""
     same_text = entry.fingerprint is not None and row.fingerprint == entry.fingerprint
     return same_text and bool(row.model_id == model.id or row.scoring > model.scoring)
 
 
-def _replace(connection: Connection, changed: dict[int, dict[str, object]]) -> None:
-    """Old results stay until new ones replace them. A file that cannot be read may not have changed."""
-    lock_documents(connection, changed)
-    discard_work(connection, changed)
-    connection.execute(delete(sources).where(sources.c.document_id.in_(changed)))
-    delete_results(connection, [key for key, row in changed.items() if row["status"] is Status.SKIPPED])
-    for key in having_results(connection, [key for key, row in changed.items() if row["reason"]]):
-        changed[key]["reason"] = f"{changed[key]['reason']}; its earlier results are kept"
-    connection.execute(_REPLACE, [{"document": key, **row} for key, row in changed.items()])
+def _is_overtaken(row: Stored, order: Order) -> bool:
+    """A long query's snapshot must not undo an edit that has since come through the inbox."""
+    return row.collection is not None and bool(order.read_at < (row.read_at or 0) <= row.now)
 
 
-def forget_mended(connection: Connection, paths: Sequence[str], model: Model, since: float) -> None:
-    """Drop the reading errors under `paths` that did not come up again.
-
-    They may be filed under a name that no document has: a whole file of records, or a broken line.
-    """
-    take_turn(connection, Turn.SUBMISSION)
-    stale = select(documents.c.id, documents.c.name).where(
-        documents.c.status == Status.FAILED,
-        documents.c.model == model.name,
-        documents.c.fingerprint.is_(None),
-        documents.c.changed_at < since,
-        ~exists().where(results.c.document_id == documents.c.id),
+def _is_settled(row: Stored, entry: Entry, order: Order) -> bool:
+    filing = entry.filing
+    return (
+        _has_same_text(row, entry, order.model)
+        and row.collection == filing.collection
+        and json.dumps(row.metadata, sort_keys=True) == json.dumps(filing.metadata, sort_keys=True)
+        and (filing.priority in (None, row.priority) or row.status not in UNFINISHED)
     )
-    roots = {os.path.normpath(path) for path in paths}
-    if mended := [{"document": key} for key, name in connection.execute(stale) if _is_under(name, roots)]:
-        connection.execute(delete(documents).where(documents.c.id == bindparam("document")), mended)
 
 
-def _is_under(name: str, roots: set[str]) -> bool:
-    if name in roots or ("." in roots and not name.startswith(("/", "../"))):
-        return True
-    return any(character in "/#" and name[:index] in roots for index, character in enumerate(name))
+def _filed(filing: Filing, order: Order) -> dict[str, object]:
+    filed = {"collection": filing.collection, "key": filing.key, "metadata": filing.metadata}
+    return {**filed, "read_at": order.read_at}
 
 
-def requeue_failed(connection: Connection) -> int:
-    """Those whose text is stored. They move to this machine's version of their model, if it has another."""
-    take_turn(connection, Turn.SUBMISSION)
-    counts, requeued = count_by_model(connection), 0
-    for model in list_models(connection).values():
-        if model.id in counts and counts[model.id][Status.FAILED]:
-            failed = (documents.c.status == Status.FAILED) & (documents.c.model_id == model.id)
-            again = update(documents).where(failed, documents.c.fingerprint.is_not(None))
-            values = {"status": Status.QUEUED, "reason": None, "model_id": _successor(connection, model).id}
-            requeued += connection.execute(again.values(changed_at=Now(), **values)).rowcount
-    return requeued
+def _columns(entry: Entry, order: Order) -> dict[str, object]:
+    return {
+        "model_id": order.model.id,
+        "options": order.options,
+        "status": entry.status,
+        "reason": entry.reason,
+        "fingerprint": entry.fingerprint,
+        "source_words": len(entry.text.split()) if entry.fingerprint else None,
+        "priority": entry.filing.priority or 0,
+        **_filed(entry.filing, order),
+    }
 
 
-def _successor(connection: Connection, model: Model) -> Model:
-    try:
-        version = model_version(Options(model=model.location))
-    except DropleafError:
-        return model
-    return register_model(connection, model.name, version, model.location)
+def _refile(connection: Connection, same: list[tuple[Stored, Filing]], order: Order) -> None:
+    """New metadata or a new priority costs no parsing."""
+    if same:
+        connection.execute(_REFILE, [{"document": row.id, **_filed(filing, order)} for row, filing in same])
+    ranks = [(row.id, filing.priority) for row, filing in same if filing.priority not in (None, row.priority)]
+    for statement in (_REFILE, _RERANK) if ranks else ():
+        connection.execute(statement, [{"document": key, "priority": priority} for key, priority in ranks])
+
+
+def _replace(connection: Connection, changed: dict[int, Entry], order: Order) -> None:
+    """Old results stay until new ones replace them. A file that cannot be read may not have changed."""
+    if not changed:
+        return
+    discard_work(connection, changed)
+    delete_results(connection, [key for key, entry in changed.items() if entry.status is Status.SKIPPED])
+    rows = {key: {"document": key, **_columns(entry, order)} for key, entry in changed.items()}
+    if kept := having_results(connection, changed):
+        connection.execute(_MARK_STALE, [{"document": key, "new": changed[key].text} for key in kept])
+    for key in kept:
+        if reason := changed[key].reason:
+            rows[key]["reason"] = reason + RESULTS_KEPT
+    connection.execute(delete(sources).where(sources.c.document_id.in_(changed)))
+    connection.execute(_REPLACE, list(rows.values()))

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,6 +11,7 @@ from dropleaf.compress.cli.options import (
     EncodingOption,
     FocusOption,
     GapsOption,
+    InputFormatOption,
     KeepOption,
     MaxBytesOption,
     MaxRiskOption,
@@ -21,58 +22,51 @@ from dropleaf.compress.cli.options import (
 )
 from dropleaf.compress.cli.terminal import printable, tell
 from dropleaf.compress.errors import DropleafError, UsageError
-from dropleaf.compress.options import Options
 from dropleaf.compress.readers.items import ReadOptions
 
 from .. import settings
 from ..settings import DEFAULT_DATABASE, Settings, Stage
+from .options import (
+    BatchSizeOption,
+    BrokerOption,
+    CarryOption,
+    CollectionOption,
+    DbOption,
+    FromOption,
+    IdFieldOption,
+    LengthsOption,
+    MaxWordsOption,
+    Paths,
+    PriorityOption,
+    PruneOption,
+    QueryOption,
+    StoredModelOption,
+    UnusedBrokerOption,
+)
 
 if TYPE_CHECKING:
     from dropleaf.schema.database import Database
 
-    from ..archive.intake import Intake
+    from ..archive.deletion import Removed
 
 PATIENCE_SECONDS = 600  # for a database that goes away while a command runs
 
 app = typer.Typer()
 
-Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders; - is standard input.")]
-DbOption = Annotated[
-    str, typer.Option("--db", envvar="DROPLEAF_DB", metavar="URL", help="sqlite:///FILE or postgresql://...")
-]
-BrokerOption = Annotated[
-    str | None,
-    typer.Option(
-        "--broker",
-        envvar="DROPLEAF_BROKER",
-        metavar="URL",
-        help="redis://... or amqp://... Without one, the database carries the messages.",
-    ),
-]
-# Accepted, so that a script can give every command the same pair of options.
-UnusedBrokerOption = Annotated[str | None, typer.Option("--broker", hidden=True)]
-LengthsOption = Annotated[
-    str | None,
-    typer.Option("--lengths", metavar="LIST", help="Store only the summary and these, as in 50,100,10%."),
-]
-BatchSizeOption = Annotated[
-    int | None,
-    typer.Option("--batch-size", metavar="N", min=1, help=f"EDUs in a syntax job [{Settings.batch_size}]."),
-]
-MaxWordsOption = Annotated[
-    int | None,
-    typer.Option("--max-words", metavar="N", min=1, help="The longest within N words, not the summary."),
-]
-StoredModelOption = Annotated[
-    str | None, typer.Option("--model", metavar="NAME", help="Only the results of this model.")
-]
 _PROCESSES = "How many processes. By default, one for each core."
 
 
 @app.command()
 def run(
     context: typer.Context,
-    paths: Paths,
+    paths: Paths = None,
+    source: FromOption = None,
+    query: QueryOption = None,
+    collection: CollectionOption = None,
+    id_field: IdFieldOption = None,
+    carry: CarryOption = None,
+    prune: PruneOption = False,
+    priority: PriorityOption = None,
     workers: Annotated[int | None, typer.Option("--workers", metavar="N", min=1, help=_PROCESSES)] = None,
     model: ModelOption = "default",
     unit: UnitOption = None,
@@ -82,6 +76,7 @@ def run(
     gaps: GapsOption = None,
     lengths: LengthsOption = None,
     text_field: TextFieldOption = ReadOptions.text_field,
+    input_format: InputFormatOption = None,
     encoding: EncodingOption = None,
     max_source_words: MaxSourceWordsOption = ReadOptions.max_source_words,
     max_bytes: MaxBytesOption = ReadOptions.max_bytes,
@@ -89,7 +84,10 @@ def run(
     db: DbOption = DEFAULT_DATABASE,
     broker: BrokerOption = None,
 ) -> None:
-    """Compress documents into the database with local workers. Run again, it resumes."""
+    """Compress documents into the database with local workers. Run again, it resumes.
+
+    With no input, it works through whatever is queued.
+    """
     import time
 
     from dropleaf.schema.migrate import upgrade
@@ -97,25 +95,36 @@ def run(
 
     from ..archive.status import failure_lines, plural
     from ..runtime.local_run import run_locally
+    from .request import has_input, make_intake, refuse_input_options
 
     started = time.monotonic()
     with _database(db) as database:
-        intake = _intake(**context.params)
+        intake = make_intake(context) if has_input(context) else None
+        if intake is None:
+            refuse_input_options(context)
         _configure_worker(db, broker, batch_size)
         upgrade(database)
         totals = run_locally(database, intake, workers)
-    for line in failure_lines(totals.failures, totals.counts[Status.FAILED]):
+    for line in (*failure_lines(totals.failures, totals.counts[Status.FAILED]), *totals.stranded):
         tell(line)
     ends = ", ".join(f"{totals.counts[end]:,} {end}" for end in (Status.DONE, Status.FAILED, Status.SKIPPED))
     print(f"{plural(totals.counts.total(), 'document')} in {time.monotonic() - started:,.1f} s: {ends}")
     print(f"Read them with any SQL client:\n  {_query_to_try(database)}")
-    raise typer.Exit(int(bool(totals.counts[Status.FAILED] or intake.is_incomplete)))
+    incomplete = totals.stranded if intake is None else intake.is_incomplete
+    raise typer.Exit(int(bool(totals.counts[Status.FAILED] or incomplete)))
 
 
 @app.command()
 def submit(
     context: typer.Context,
-    paths: Paths,
+    paths: Paths = None,
+    source: FromOption = None,
+    query: QueryOption = None,
+    collection: CollectionOption = None,
+    id_field: IdFieldOption = None,
+    carry: CarryOption = None,
+    prune: PruneOption = False,
+    priority: PriorityOption = None,
     model: ModelOption = "default",
     unit: UnitOption = None,
     keep: KeepOption = None,
@@ -124,6 +133,7 @@ def submit(
     gaps: GapsOption = None,
     lengths: LengthsOption = None,
     text_field: TextFieldOption = ReadOptions.text_field,
+    input_format: InputFormatOption = None,
     encoding: EncodingOption = None,
     max_source_words: MaxSourceWordsOption = ReadOptions.max_source_words,
     max_bytes: MaxBytesOption = ReadOptions.max_bytes,
@@ -137,11 +147,12 @@ def submit(
     from dropleaf.schema.tables import Status
 
     from ..archive.status import FAILURES_SHOWN, Failure, failure_lines, plural
+    from .request import make_intake
 
     counts: Counter[str] = Counter()
     failures: list[Failure] = []
     with _database(db) as database:
-        intake = _intake(**context.params)
+        intake = make_intake(context)
         _warn_if_unreachable(broker)
         create_if_empty(database)
         for batch in intake.batches(database, intake.register(database)):
@@ -149,7 +160,7 @@ def submit(
                 entry = receipt.entry
                 counts["unchanged" if receipt.unchanged else entry.status] += 1
                 if entry.status is Status.FAILED and len(failures) < FAILURES_SHOWN:
-                    failures.append(Failure(entry.name, model, entry.reason or ""))
+                    failures.append(Failure(entry.filing.name, model, entry.reason or ""))
     for line in failure_lines(failures, counts[Status.FAILED]):
         tell(line)
     kinds = (Status.QUEUED, "unchanged", Status.FAILED, Status.SKIPPED)
@@ -206,8 +217,8 @@ def retry(db: DbOption = DEFAULT_DATABASE, broker: UnusedBrokerOption = None) ->
     """Queue the failed documents again."""
     from dropleaf.schema.tables import Status
 
+    from ..archive.retrying import requeue_failed
     from ..archive.status import plural, report
-    from ..archive.submission import requeue_failed
 
     with _existing_database(db) as database:
         print(f"{plural(database.write(requeue_failed), 'document')} queued again")
@@ -216,8 +227,52 @@ def retry(db: DbOption = DEFAULT_DATABASE, broker: UnusedBrokerOption = None) ->
 
 
 @app.command()
+def delete(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME...]", help="As the view document_status has them.")
+    ] = None,
+    collection: CollectionOption = None,
+    db: DbOption = DEFAULT_DATABASE,
+    broker: UnusedBrokerOption = None,
+) -> None:
+    """Erase documents, or a whole collection, with their results under every model."""
+    from ..archive.collections import check_collection
+    from ..archive.deletion import delete_collection, delete_named
+
+    if bool(names) == (collection is not None):
+        raise UsageError("give either names or --collection; a document of a collection is named NAME#key")
+    with _existing_database(db) as database:
+        if collection is None:
+            removed, unknown = delete_named(database, names or ())
+        else:
+            removed, unknown = delete_collection(database, check_collection(collection)), []
+    for name in unknown:
+        tell(f"no document is named {name}")
+    if collection is not None and not (removed.count or removed.refused):
+        raise DropleafError(f"no document is in the collection {collection}")
+    _report_removal(removed, "deleted")
+    raise typer.Exit(int(bool(unknown or removed.refused)))
+
+
+@app.command()
+def cancel(
+    collection: Annotated[str, typer.Option("--collection", metavar="NAME", help="Whose documents.")],
+    db: DbOption = DEFAULT_DATABASE,
+    broker: UnusedBrokerOption = None,
+) -> None:
+    """Withdraw a collection's queued and running documents. Stored results stay."""
+    from ..archive.collections import check_collection
+    from ..archive.deletion import cancel_collection
+
+    with _existing_database(db) as database:
+        removed = cancel_collection(database, check_collection(collection))
+    _report_removal(removed, "cancelled")
+    raise typer.Exit(int(bool(removed.refused)))
+
+
+@app.command()
 def show(
-    name: Annotated[str, typer.Argument(help="The document's name: its path, or PATH#ID for a record.")],
+    name: Annotated[str, typer.Argument(help="The document's name: its path, PATH#ID or COLLECTION#KEY.")],
     max_words: MaxWordsOption = None,
     model: StoredModelOption = None,
     db: DbOption = DEFAULT_DATABASE,
@@ -290,23 +345,12 @@ def _existing_database(url: str) -> Iterator["Database"]:
         yield database
 
 
-def _intake(**given: Any) -> "Intake":
-    """From the options that `run` and `submit` share."""
-    from ..archive.intake import Intake
-    from ..archive.recipe import Recipe, parse_lengths
+def _report_removal(removed: "Removed", verb: str) -> None:
+    from ..archive.status import failure_lines, plural
 
-    options = Options(
-        given["model"],
-        given["unit"],
-        tuple(given["keep"] or ()),
-        given["focus"],
-        given["max_risk"],
-        given["gaps"],
-    )
-    reading = ReadOptions(
-        given["text_field"], given["encoding"], given["max_source_words"], given["max_bytes"]
-    )
-    return Intake(given["paths"], reading, Recipe(options, parse_lengths(given["lengths"])))
+    for line in failure_lines(removed.failures, removed.refused):
+        tell(line)
+    print(f"{plural(removed.count, 'document')} {verb}")
 
 
 def _configure_worker(db: str, broker: str | None, batch_size: int | None) -> None:

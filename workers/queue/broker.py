@@ -4,6 +4,8 @@ from urllib.parse import parse_qs, urlsplit
 
 from dropleaf.compress.errors import DropleafError, UsageError
 
+from .tls import split_tls
+
 _SCHEMES = ("redis", "rediss", "redis+socket", "amqp", "amqps", "pyamqp")
 CONNECT_SECONDS = 5
 
@@ -28,12 +30,21 @@ def describe_broker(url: str) -> str:
 def check_broker(url: str) -> None:
     from kombu.connection import Connection
 
+    from . import rabbitmq
+
+    rabbitmq.install()
     name = describe_broker(url)
+    url, tls = split_tls(url)
     options = {"socket_connect_timeout": CONNECT_SECONDS, "socket_timeout": CONNECT_SECONDS}
     try:
         with Connection(  # type: ignore[no-untyped-call]
-            url, connect_timeout=CONNECT_SECONDS, transport_options=options
+            url, ssl=tls, connect_timeout=CONNECT_SECONDS, transport_options=options
         ) as connection:
             connection.ensure_connection(max_retries=0, reraise_as_library_errors=False)
     except Exception as error:  # each transport has errors of its own
-        raise DropleafError(f"cannot reach the broker {name}: {error}") from None
+        advice = "; name a private CA with ?ssl_ca_certs=FILE" if _is_untrusted(str(error)) else ""
+        raise DropleafError(f"cannot reach the broker {name}: {str(error).rstrip('.')}{advice}") from None
+
+
+def _is_untrusted(message: str) -> bool:
+    return "CERTIFICATE_VERIFY_FAILED" in message and "mismatch" not in message

@@ -9,7 +9,7 @@ from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import JobState, Status, documents, jobs, parses, sources
 
 from ..archive.documents import IDS, discard_work, give_up, lock_documents, set_status
-from ..archive.results import ResultRows, delete_results, store_results
+from ..archive.results import ResultRows, store_results
 from ..settings import Stage
 from .leases import count_failure
 from .messages import Message
@@ -75,7 +75,8 @@ _PARSES = select(parses).where(parses.c.document_id.in_(IDS))
 
 _STILL_HELD = select(jobs.c.id).where(_IN_MESSAGE, jobs.c.state == JobState.RUNNING).with_for_update()
 _DELETE_JOBS = delete(jobs).where(jobs.c.id.in_(IDS))
-_ADD_JOBS = insert(jobs).values(state=JobState.READY, due=Now())
+_PRIORITY = select(documents.c.priority).where(documents.c.id == bindparam("document")).scalar_subquery()
+_ADD_JOBS = insert(jobs).values(state=JobState.READY, due=Now(), priority=_PRIORITY)
 _ADD_PARSES = insert(parses)
 _REPLACE_PARSES = update(parses).where(
     parses.c.document_id == bindparam("document"), parses.c.part == bindparam("number")
@@ -83,10 +84,11 @@ _REPLACE_PARSES = update(parses).where(
 # The join. It is exact because the documents are locked: of two workers that finish a document's last
 # parts at once, the second to get the lock sees what the first deleted.
 _JOIN = insert(jobs).from_select(
-    ["document_id", "words", "part", "queue", "state", "due"],
+    ["document_id", "words", "priority", "part", "queue", "state", "due"],
     select(
         documents.c.id,
         documents.c.source_words,
+        documents.c.priority,
         literal(0),
         bindparam("decode_queue", type_=jobs.c.queue.type),
         literal(JobState.READY.value),
@@ -130,8 +132,7 @@ def finish(connection: Connection, message: Message, outcomes: Sequence[tuple[Jo
         _store_parts(connection, message, parsed)
     if decoded := {job.document_id: outcome for job, outcome in live if isinstance(outcome, ResultRows)}:
         discard_work(connection, decoded)
-        delete_results(connection, decoded)
-        store_results(connection, list(decoded.values()))
+        store_results(connection, decoded)
         set_status(connection, decoded, Status.DONE)
 
 
@@ -144,7 +145,8 @@ def _fan_out(connection: Connection, message: Message, analysed: list[tuple[Job,
             key = {"document_id": job.document_id, "part": part}
             parse_rows.append({**key, "data": data})
             if part:
-                job_rows.append({**key, "queue": queue, "words": job.source_words // len(outcome.parts)})
+                words = job.source_words // len(outcome.parts)
+                job_rows.append({**key, "document": job.document_id, "queue": queue, "words": words})
     connection.execute(_ADD_PARSES, parse_rows)
     if job_rows:
         connection.execute(_ADD_JOBS, job_rows)

@@ -1,6 +1,6 @@
 """Keeps a live worker's jobs its own, and takes back those of a worker that has gone."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from sqlalchemy import ColumnElement, Connection, select, update
 
@@ -10,6 +10,8 @@ from dropleaf.schema.tables import JobState, Status, jobs
 from ..archive.documents import give_up, lock_documents
 
 MAX_ATTEMPTS = 3
+# A lost worker is seldom its job's fault. But a job that takes its whole container down must end too.
+MAX_LOSSES = 10
 SWEEP_LIMIT = 1000
 
 _OUT = jobs.c.state.in_((JobState.SENT, JobState.RUNNING))
@@ -40,15 +42,16 @@ def expire(connection: Connection, workers: Collection[str]) -> None:
 
 
 def sweep(connection: Connection) -> None:
-    """A message that nobody claimed costs no attempt. A lease that ran out does: the job may be the cause."""
+    """Neither a message that nobody claimed nor a lease that ran out costs an attempt."""
     overdue = jobs.c.due < Now()
     _update_unlocked(connection, overdue & (jobs.c.state == JobState.SENT), **_READY)
-    lapsed = overdue & (jobs.c.state == JobState.RUNNING)
-    _count_failures(connection, lapsed, "its worker stopped responding", wait=False)
+    for job_id in _lock_jobs(connection, overdue & (jobs.c.state == JobState.RUNNING), wait=False):
+        _count_loss(connection, job_id)
 
 
 def fail_message(connection: Connection, message_id: str, reason: str) -> None:
-    _count_failures(connection, jobs.c.message_id == message_id, reason, wait=True)
+    for job_id in _lock_jobs(connection, jobs.c.message_id == message_id, wait=True):
+        count_failure(connection, job_id, reason)
 
 
 def count_failure(connection: Connection, job_id: int, reason: str) -> bool:
@@ -64,13 +67,21 @@ def count_failure(connection: Connection, job_id: int, reason: str) -> bool:
     return False
 
 
-def _count_failures(connection: Connection, which: ColumnElement[bool], reason: str, *, wait: bool) -> None:
+def _count_loss(connection: Connection, job_id: int) -> None:
+    again = update(jobs).where(jobs.c.id == job_id).values(losses=jobs.c.losses + 1, **_READY)
+    job = connection.execute(again.returning(jobs.c.document_id, jobs.c.losses)).first()
+    if job is not None and job.losses >= MAX_LOSSES:
+        reason = f"{MAX_LOSSES} workers stopped responding while they held it"
+        give_up(connection, job.document_id, Status.FAILED, reason)
+
+
+def _lock_jobs(connection: Connection, which: ColumnElement[bool], *, wait: bool) -> Sequence[int]:
     suspects = connection.scalars(select(jobs.c.document_id).where(_OUT, which).limit(SWEEP_LIMIT)).all()
-    if locked := lock_documents(connection, suspects, wait=wait):
-        # Asked again, now that nobody can be finishing them.
-        still = select(jobs.c.id).where(_OUT, which, jobs.c.document_id.in_(locked))
-        for job_id in connection.scalars(still.with_for_update(skip_locked=not wait)).all():
-            count_failure(connection, job_id, reason)
+    if not (locked := lock_documents(connection, suspects, wait=wait)):
+        return []
+    # Asked again, now that nobody can be finishing them.
+    still = select(jobs.c.id).where(_OUT, which, jobs.c.document_id.in_(locked))
+    return connection.scalars(still.with_for_update(skip_locked=not wait)).all()
 
 
 def _update_unlocked(connection: Connection, which: ColumnElement[bool], **values: object) -> None:

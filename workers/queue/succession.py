@@ -10,6 +10,7 @@ from dropleaf.schema.tables import JobState, Status, documents, jobs
 
 from ..archive.catalogue import Model
 from ..archive.documents import discard_work
+from .dispatch import IN_LINE, IS_QUEUED
 
 BATCH_DOCUMENTS = 500
 
@@ -34,11 +35,12 @@ def _abandoned(connection: Connection, earlier: Model) -> list[int]:
 
 def _next_in_line(connection: Connection, earlier: Model, successor: Model) -> list[int]:
     """The head of the earlier queue, unless a whole batch is still ahead of it in the successor's."""
-    queued = select(documents.c.id, documents.c.changed_at).filter_by(status=Status.QUEUED)
-    head = queued.filter_by(model_id=earlier.id).order_by(documents.c.changed_at, documents.c.id)
+    queued = select(*documents.c["id", "priority", "changed_at"]).where(IS_QUEUED)
+    head = queued.filter_by(model_id=earlier.id).order_by(*IN_LINE)
     if (first := connection.execute(head.limit(1)).first()) is None:
         return []
-    ahead = queued.filter_by(model_id=successor.id).where(documents.c.changed_at <= first.changed_at)
+    older = (documents.c.priority == first.priority) & (documents.c.changed_at <= first.changed_at)
+    ahead = queued.filter_by(model_id=successor.id).where((documents.c.priority > first.priority) | older)
     count = select(func.count()).select_from(ahead.limit(BATCH_DOCUMENTS).subquery())
     room = BATCH_DOCUMENTS - connection.execute(count).scalar_one()
     return list(connection.scalars(head.limit(room).with_for_update(skip_locked=True, key_share=True)))

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -11,16 +12,19 @@ from celery.utils.dispatch import Signal
 from dropleaf.schema.errors import DatabaseError
 from dropleaf.schema.tallies import count_by_model, unfinished
 
-from ..archive.catalogue import Model, ModelUnavailable, list_models, register_successor
+from ..archive.catalogue import Model, ModelUnavailable, list_models, record_availability, register_successor
 from ..process import main_database, settings, worker_name
+from ..queue.broker import describe_broker
 from ..queue.dispatch import top_up
 from ..queue.leases import recall
 from ..queue.messages import Message, Route
+from ..queue.rabbitmq import BrokerBlocked
 from ..queue.succession import take_over
 from ..queue.transport import POLL_SECONDS, SCHEME, is_stopping
 from ..settings import Stage
 
 REFRESH_SECONDS = 1
+REPORT_SECONDS = 15  # well within the minute that the view dropleaf_backlog allows
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +51,7 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
         self._messages_may_be_lost = False
         self._refused: set[int] = set()
         self._successors: dict[int, Model | None] = {}
+        self._next_report: dict[int, float] = {}
         task_ended.connect(self.supply)
 
     def start(self, consumer: Any) -> None:
@@ -65,7 +70,7 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
     shutdown = stop
 
     def supply(self, **_: object) -> None:
-        if not (self.has_broker and self._timers and self.routes) or is_stopping():
+        if not (self.has_broker and self._timers and self.routes) or is_stopping() or self._is_blocked():
             return
         database, sender = main_database(), worker_name(os.getpid())
         try:
@@ -80,10 +85,24 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
         try:
             for message in messages:
                 self._publish(message)
-        except Exception as error:  # each transport has errors of its own
-            logger.warning("cannot publish to the broker %s: %s", self.consumer.conninfo.as_uri(), error)
+        except BrokerBlocked:  # the connection stays, to hear when the alarm clears
             self._messages_may_be_lost = True
-            self._disconnect()
+        except Exception as error:  # each transport has errors of its own
+            self._lose_connection(error)
+
+    def _is_blocked(self) -> bool:
+        if self._producer is None or self._producer.connection.transport.driver_type != "amqp":
+            return False
+        try:
+            return bool(self._producer.connection.connection.is_blocked())
+        except Exception as error:
+            self._lose_connection(error)
+            return False
+
+    def _lose_connection(self, error: Exception) -> None:
+        logger.warning("cannot publish to the broker %s: %s", describe_broker(settings().broker), error)
+        self._messages_may_be_lost = True
+        self._disconnect()
 
     def _publish(self, message: Message) -> None:
         app = self.consumer.app
@@ -118,6 +137,7 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
         for model in models.values():
             if model.id not in counts or not unfinished(counts[model.id]):
                 continue
+            self._report(model, served=model.is_taken_here(models.values()))
             if model.successor(models.values()):
                 with suppress(DatabaseError):
                     self._take_over(model)
@@ -125,6 +145,12 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
                 for route in {Route(stage, model.id, model.token) for stage in self.stages} - self.routes:
                     self.consumer.add_task_queue(route.queue)
                     self.routes.add(route)
+
+    def _report(self, model: Model, *, served: bool) -> None:
+        if time.monotonic() >= self._next_report.get(model.id, 0):
+            self._next_report[model.id] = time.monotonic() + REPORT_SECONDS
+            with suppress(DatabaseError):
+                main_database().write(record_availability, model.id, served=served)
 
     def _take_over(self, earlier: Model) -> None:
         database = main_database()

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 
 from ..settings import Stage
+from . import hangups
 
 LOG_FORMAT = "%(asctime)s dropleaf[%(process)d] %(levelname)s %(message)s"
 
@@ -34,10 +35,17 @@ def serve(concurrency: int | None, stages: Sequence[Stage], log_level: int) -> i
             "ready: %s on %s, concurrency %d", ", ".join(stages), main_database().name, worker.concurrency
         )
 
+    class Worker(app.Worker):  # type: ignore[misc]
+        def install_platform_tweaks(self, worker: object) -> None:
+            """Celery would answer a hangup by executing the command again, even under nohup."""
+            detached = hangups.is_ignored()
+            super().install_platform_tweaks(worker)
+            (hangups.ignore if detached else hangups.stop_on_hangup)()
+
     signals.setup_logging.connect(set_up_logging, weak=False)
     signals.worker_ready.connect(announce, weak=False)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # about root and pickle; messages are JSON
-    worker = app.Worker(
+    worker = Worker(
         hostname=f"dropleaf-{os.getpid()}@{socket.gethostname()}",
         concurrency=concurrency or "auto",
         queues=[stage.value for stage in stages],
@@ -57,5 +65,6 @@ def _drain_when_input_closes() -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # until Celery takes it over
+    hangups.ignore()  # the parent decides what it means
     threading.Thread(target=_drain_when_input_closes, daemon=True).start()
     sys.exit(serve(int(sys.argv[1]), list(Stage), logging.WARNING))

@@ -47,6 +47,7 @@ class Supervisor:
         self._has_worked = False
         self._in_outage = False
         self._sweep_after = 0.0
+        self._copies: upkeep.Copies = {}
         self._stopping = threading.Event()
         self._in_round = threading.Lock()
         self._thread = threading.Thread(target=self._run, name="supervisor", daemon=True)
@@ -129,6 +130,7 @@ class Supervisor:
     def _round(self) -> None:
         database, lease = main_database(), settings().lease
         database.read(upkeep.end_stalled_transactions, lease)
+        self._copies = database.read(upkeep.end_stalled_copies, lease, self._copies)
         require_current(database)
         if self._in_outage:
             logger.warning("the database %s is back", database.name)

@@ -3,7 +3,7 @@
 import logging
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -12,7 +12,7 @@ from dropleaf.compress.errors import DocumentSkipped, DropleafError
 from dropleaf.compress.options import Options
 from dropleaf.compress.readers.notes import notes_of
 from dropleaf.compress.stages import Stages
-from dropleaf.schema.errors import DatabaseUnavailable
+from dropleaf.schema.errors import DatabaseUnavailable, RowRefused
 from dropleaf.schema.tables import Status
 
 from ..archive.catalogue import Model, ModelUnavailable, list_models
@@ -43,11 +43,20 @@ def _run_message(message: Message, model: Model, place: str) -> None:
     try:
         if claimed := database.write(claim, message, worker_name(os.getppid()), settings().lease):
             outcomes = [(job, _attempt(message.route.stage, job, model, place)) for job in claimed]
-            database.write(finish, message, outcomes)
+            _commit(message, outcomes)
     except DatabaseUnavailable:
         raise
     except Exception as error:
         database.write(fail_message, message.id, _report(error))
+
+
+def _commit(message: Message, outcomes: Sequence[tuple[Job, Outcome]]) -> None:
+    database = pool_database()
+
+    def fail(refused: tuple[Job, Outcome], refusal: RowRefused) -> None:
+        database.write(finish, message, [(refused[0], Refused(Status.FAILED, refusal.reason))])
+
+    database.write_each(lambda link, some: finish(link, message, some), outcomes, fail)
 
 
 @cache
