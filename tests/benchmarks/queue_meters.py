@@ -26,6 +26,16 @@ def read_texts(path):
     return [item.document.text for item in read_paths([path], ReadOptions()) if isinstance(item, Record)]
 
 
+def short_text(choose, sentences=1):
+    """Thirteen words a sentence, and hardly ever the same twice."""
+    return " ".join(
+        f"The {choose.choice(('ferry', 'bus', 'barge'))}, which carried {choose.randrange(2, 10**6)} "
+        f"people, {choose.choice(('reached', 'left', 'passed'))} the old harbour on "
+        f"{choose.choice(('Monday', 'Friday', 'Sunday'))} morning."
+        for _ in range(sentences)
+    )
+
+
 def write_archive(path, texts, count):
     """Texts repeat, under new ids, if there are too few."""
     with path.open("w") as archive:
