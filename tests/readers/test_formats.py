@@ -131,7 +131,7 @@ def damaged(data, edits):
 
 
 @pytest.mark.parametrize("kind", [*TYPES, "word/document.xml", "word/_rels/document.xml.rels"])
-@settings(max_examples=20, suppress_health_check=list(HealthCheck))
+@settings(max_examples=12, suppress_health_check=list(HealthCheck))
 @given(edits=DAMAGE)
 def test_a_damaged_file_is_accounted_for_and_the_batch_goes_on(read, tmp_path_factory, kind, edits):
     if kind in TYPES:

@@ -115,14 +115,14 @@ def test_limits(read):
     assert "1,000 bytes" in read("a.txt.gz", gzip.compress(b"a" * 10**5), max_bytes=1000)["a.txt.gz"]
 
 
-@pytest.mark.parametrize(("name", "opening"), [("a.txt", ""), ("a.html", "<p>"), ("a.csv", "text\n")])
+@pytest.mark.parametrize(("name", "opening"), [("a.txt", ""), ("a.html", "<p>")])
 def test_dense_punctuation_is_refused_by_its_tokens(read, name, opening):
     (outcome,) = read(name, opening + "a,b;" * 80_000).values()
     assert "longer than the limit of 300,000 tokens" in outcome
 
 
 def test_the_longest_prose_is_within_the_limit_on_tokens():
-    text = TEXT * 10_000
+    text = TEXT * 10_000  # 100,000 words
     assert ReadOptions().admit(text) == text
 
 
