@@ -115,7 +115,7 @@ class Soak:
                 for _ in range(3):
                     self.change_a_row()
                 assert all(worker.poll() is None for worker in workers), "a worker exited by itself"
-                if submission.poll() is not None and self.random.random() < 0.05:
+                if submission.poll() is not None and self.random.random() < 0.5 / seconds_between_kills:
                     assert submission.returncode in (0, -signal.SIGKILL), "a submission failed"
                     submission = self.start("submit", *self.nightly)
                 if time.monotonic() >= next_kill:
@@ -143,7 +143,7 @@ class Soak:
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--documents", type=int, default=20_000)
-    parser.add_argument("--seconds-between-kills", type=float, default=20)
+    parser.add_argument("--seconds-between-kills", type=float, default=40)
     parser.add_argument("--seed", type=int, default=0)
     arguments, started = parser.parse_args(), time.monotonic()
     with (

@@ -207,6 +207,10 @@ def test_a_folder_may_be_moved(cluster):
     assert "nothing was pruned" in cluster.command(*again, "typo").err
     assert "5 unchanged" in cluster.command(*again).out
     assert cluster.keys() == [f"{name}.txt" for name in list(STORIES)[1:]]
+    for empty in ("dump.jsonl", "dump"):
+        Path(empty).touch()
+        assert "nothing was pruned" in cluster.command("submit", empty, *again[2:]).err
+        assert cluster.count("queued") == 5
 
 
 def test_any_value_becomes_json_that_postgresql_accepts():

@@ -83,6 +83,8 @@ def test_a_foreign_key_holds_back_only_its_own_document(cluster, timing):
     cluster.sync()
     complete(cluster)
     refer(cluster, 2, "dropleaf_results", "document_id", timing)
+    cluster.execute(f"CREATE TABLE held (id bigint REFERENCES dropleaf_sources (document_id) {timing})")
+    cluster.execute("INSERT INTO held SELECT id FROM dropleaf_documents WHERE key = '2'")
     cluster.execute("UPDATE articles SET body = ''")
     assert "1 failed, 5 skipped" in cluster.sync().out
     for key in ("1", "2"):

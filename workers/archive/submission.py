@@ -192,5 +192,7 @@ def _replace(connection: Connection, changed: dict[int, Entry], order: Order) ->
     for key in kept:
         if reason := changed[key].reason:
             rows[key]["reason"] = reason + RESULTS_KEPT
-    connection.execute(delete(sources).where(sources.c.document_id.in_(changed)))
+    # A failure deletes nothing that a user's foreign key could hold, so it can always be recorded.
+    superseded = [key for key, entry in changed.items() if entry.status is not Status.FAILED]
+    connection.execute(delete(sources).where(sources.c.document_id.in_(superseded)))
     connection.execute(_REPLACE, list(rows.values()))

@@ -10,6 +10,7 @@ from dropleaf.compress.readers import ReadOptions
 from dropleaf.compress.stages import model_version
 from dropleaf.schema.database import Database
 from dropleaf.schema.sql import current_time
+from dropleaf.schema.tables import Status
 
 from ..archive.catalogue import Model, locate_model, register_model
 from ..archive.collections import remember_recipe
@@ -41,6 +42,7 @@ class Intake:
         self._collection, self._priority, self._prunes = collection, priority, prunes
         self._version = model_version(recipe.options)
         self._unfiled = 0
+        self._is_empty = True  # as a pipe that broke is, though it gives one skipped document
         self.is_incomplete = isinstance(source, Files) and source.has_missing
 
     def register(self, database: Database) -> Model:
@@ -78,6 +80,7 @@ class Intake:
             if (key := entry.filing.key) and (first := seen.add(key, item.place)):
                 self._leave_out(f"{item.place}: the key {key!r} is a duplicate, first used in {first}")
             else:
+                self._is_empty &= entry.status is Status.SKIPPED
                 yield entry
 
     def _leave_out(self, message: str) -> None:
@@ -90,6 +93,10 @@ class Intake:
         assert self._collection
         if self.is_incomplete or (isinstance(self._source, Files) and self._source.has_unreadable):
             tell("nothing was pruned, since the input had errors")
+            return
+        if self._is_empty:
+            tell("nothing was pruned, since the input is empty")
+            self.is_incomplete = True
             return
         pruned = prune(database, self._collection, lambda key: seen.place_of(key) is not None, order.read_at)
         tell(f"pruned {plural(pruned.count, 'document')}")

@@ -100,7 +100,8 @@ def _parse_url(text: str) -> URL:
     if has_bare_at(text, url):
         raise UsageError("write @ as %40 in the URL of --from, except before the host")
     if url.drivername in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        defaults = {"client_encoding": "utf8", "connect_timeout": "10"}
+        return url.set(drivername="postgresql+psycopg", query={**defaults, **url.query})
     if url.drivername in _MYSQL and not find_spec("MySQLdb"):
         return url.set(drivername=f"{url.drivername}+pymysql")
     return url
