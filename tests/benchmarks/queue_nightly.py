@@ -1,6 +1,6 @@
 """A second run over an unchanged table, and an urgent row behind a long backlog.
 
-PYTHONPATH=tests python tests/benchmarks/queue_nightly.py [--rows N] [--compressed N]
+PYTHONPATH=tests python tests/benchmarks/queue_nightly.py [--rows N] [--compressed N] [--engines ...]
 
 Only --compressed rows go through the model. The others are marked as done, and the first run is scaled up.
 """
@@ -16,6 +16,7 @@ from servers import ENGINES, scratch_database, until
 from sqlalchemy import text
 
 from dropleaf.schema.database import Database
+from dropleaf.schema.tallies import fold
 
 SENTENCES = 4
 
@@ -63,6 +64,7 @@ def on_engine(url, rows, compressed):
     submit = nightly("submit", rows)
     urgent = seconds_for_an_urgent_row(database, url) if rows > compressed else ""
     execute("UPDATE dropleaf_documents SET status = 'done' WHERE status <> 'done'")
+    database.write(fold)  # as the workers would have
     second = nightly("run", rows)
     database.close()
     return {
@@ -78,8 +80,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--compressed", type=int, default=1000)
+    parser.add_argument("--engines", nargs="+", choices=ENGINES, default=ENGINES)
     arguments, columns = parser.parse_args(), {}
-    for engine in ENGINES:
+    for engine in arguments.engines:
         with tempfile.TemporaryDirectory() as folder, scratch_database(engine, folder) as url:
             columns[engine] = on_engine(url, arguments.rows, min(arguments.compressed, arguments.rows))
     print_table(columns)

@@ -163,6 +163,13 @@ class Cluster:
         values = {"a": collection, "b": key, "c": body, "d": metadata, "e": priority}
         self.execute(f"INSERT INTO {columns} VALUES (:a, :b, :c, :d, :e)", **values)
 
+    def refer(self, key, table, columns, timing=""):
+        """A user's foreign key to a row of one document."""
+        definition = f"FOREIGN KEY ({columns}) REFERENCES {table} ({columns}) {timing}"
+        self.execute(f"CREATE TABLE mine_{key} (document_id bigint, words integer, {definition})")
+        rows = f"SELECT document_id, max(words) FROM {table} JOIN dropleaf_documents ON id = document_id"
+        self.execute(f"INSERT INTO mine_{key} {rows} WHERE key = '{key}' GROUP BY 1")
+
     def keys(self, view="document_status"):
         return sorted(key for (key,) in self.rows(f"SELECT DISTINCT key FROM {view}"))
 

@@ -1,4 +1,4 @@
-"""`delete`, `cancel`, and what a user's foreign keys do to them and to the workers."""
+"""`delete`, `cancel`, and what a user's foreign keys do to them."""
 
 import pytest
 from by_hand import commit, complete, fan_out, results, send, take
@@ -70,19 +70,12 @@ def test_a_document_that_crashes_keeps_its_earlier_results(cluster):
     assert cluster.rows("SELECT stale FROM summaries") == [(True,)]
 
 
-def refer(cluster, key, table, columns, timing=""):
-    definition = f"FOREIGN KEY ({columns}) REFERENCES {table} ({columns}) {timing}"
-    cluster.execute(f"CREATE TABLE mine_{key} (document_id bigint, words integer, {definition})")
-    rows = f"SELECT document_id, max(words) FROM {table} JOIN dropleaf_documents ON id = document_id"
-    cluster.execute(f"INSERT INTO mine_{key} {rows} WHERE key = '{key}' GROUP BY 1")
-
-
 @pytest.mark.parametrize("timing", ["", "DEFERRABLE INITIALLY DEFERRED"])
 def test_a_foreign_key_holds_back_only_its_own_document(cluster, timing):
     cluster.fill_articles()
     cluster.sync()
     complete(cluster)
-    refer(cluster, 2, "dropleaf_results", "document_id", timing)
+    cluster.refer(2, "dropleaf_results", "document_id", timing)
     cluster.execute(f"CREATE TABLE held (id bigint REFERENCES dropleaf_sources (document_id) {timing})")
     cluster.execute("INSERT INTO held SELECT id FROM dropleaf_documents WHERE key = '2'")
     cluster.execute("UPDATE articles SET body = ''")
@@ -94,19 +87,3 @@ def test_a_foreign_key_holds_back_only_its_own_document(cluster, timing):
     assert (finished.status, finished.out) == (1, "1 document deleted\n")
     assert "news#2: the database refused the change" in finished.err
     assert cluster.keys() == cluster.keys("summaries") == ["2"]
-
-
-@on("postgresql")
-def test_a_foreign_key_stops_no_worker(cluster):
-    cluster.fill_articles()
-    cluster.sync()
-    complete(cluster)
-    refer(cluster, 1, "dropleaf_results", "document_id")
-    refer(cluster, 2, "dropleaf_lengths", "document_id, words")
-    cluster.execute("UPDATE articles SET body = :body", body=SOLD)
-    cluster.sync()
-    assert cluster.run() == 1
-    assert "5 done, 1 failed" in cluster.log()
-    assert "news#2: the database refused the change" in cluster.log()
-    assert "Traceback" not in cluster.log()
-    assert cluster.rows("SELECT key FROM summaries WHERE stale") == [("2",)]

@@ -1,4 +1,4 @@
-"""`dropleaf_inbox`, and `dropleaf run` with no input."""
+"""`dropleaf_inbox`."""
 
 import json
 
@@ -68,31 +68,3 @@ def test_a_row_gets_the_models_and_options_of_its_collection(cluster):
     cluster.post("1", BRUNO, metadata='{"section": "local"}')
     for recipe in recipes:
         assert "6 unchanged" in cluster.sync(*recipe).out
-
-
-@on("postgresql+redis")
-def test_a_running_worker_takes_a_row_once_it_is_committed(cluster):
-    cluster.worker()
-    until(lambda: "ready" in cluster.log())
-    with cluster.database.engine.connect() as application:
-        application.exec_driver_sql("INSERT INTO dropleaf_inbox VALUES ('news', 1, %s)", (ALICE,))
-        cluster.post("2", BRUNO)
-        assert cluster.command("status", "--wait").status == 0
-        assert cluster.keys("summaries") == ["2"]
-        application.commit()  # with a lower id than the row that was taken
-    assert cluster.command("status", "--wait").status == 0
-    assert cluster.keys("summaries") == ["1", "2"]
-
-
-@on("sqlite")
-def test_run_with_no_input_finishes_what_it_can_and_names_the_rest(cluster):
-    cluster.submit(stories={"Alice": ALICE})
-    complete(cluster)
-    cluster.submit("--model", "classic", stories={})
-    cluster.execute("UPDATE dropleaf_models SET version = 'later', scoring = 999 WHERE name = 'classic'")
-    cluster.submit(stories={"Bruno": BRUNO})
-    cluster.post("1", ALICE)
-    assert cluster.run() == 1
-    assert "2 done, 0 failed" in cluster.log()
-    assert "left 1 document for model classic at version later" in cluster.log()
-    assert cluster.rows("SELECT count(*) FROM summaries") == [(3,)]

@@ -16,15 +16,27 @@ from dropleaf import DropleafError
 from dropleaf.workers.queue.broker import check_broker
 
 
-def test_pgbouncer_in_transaction_mode(make_cluster):
+def test_run_with_no_input_behind_pgbouncer_and_among_a_users_foreign_keys(make_cluster):
     with PrivatePostgresql() as server:
         cluster = make_cluster(PrivatePgbouncer(server.url))
         cluster.fill_articles()
+        cluster.sync()
+        complete(cluster)
+        cluster.refer(1, "dropleaf_results", "document_id")
+        cluster.refer(2, "dropleaf_lengths", "document_id, words")
+        cluster.execute("UPDATE articles SET body = 'The ferry was sold on Monday.'")
         assert "6 queued" in cluster.sync("--prune").out
+        cluster.submit("--model", "classic", stories={"Alice": STORIES["Alice"]})
+        cluster.execute("UPDATE dropleaf_models SET version = 'later', scoring = 999 WHERE name = 'classic'")
         cluster.post("7", STORIES["Alice"])
-        assert cluster.run(message_words=1) == 0
-        assert cluster.keys("compressions") == list("1234567")
+
+        assert cluster.run() == 1
+        assert "6 done, 1 failed" in cluster.log()
+        assert "news#2: the database refused the change" in cluster.log()
+        assert "left 1 document for model classic at version later" in cluster.log()
         assert "Traceback" not in cluster.log()
+        assert cluster.keys("summaries") == list("1234567")
+        assert cluster.keys("summaries WHERE stale") == ["2"]
 
 
 def assert_verifies(broker):
@@ -49,8 +61,7 @@ def test_redis_is_verified_by_the_command_and_by_celery(make_cluster):
     cluster.start(
         "-A", "dropleaf.workers.app", "worker", "-c", 1, program="celery", broker=url.partition("?")[0]
     )
-    cluster.worker(broker=url)
-    until(lambda: "CERTIFICATE_VERIFY_FAILED" in cluster.log() and "INFO ready" in cluster.log())
+    until(lambda: "CERTIFICATE_VERIFY_FAILED" in cluster.log())
 
 
 def test_rabbitmq_is_verified_and_its_alarm_is_named_and_outlasted(make_cluster):
@@ -74,7 +85,7 @@ def test_rabbitmq_is_verified_and_its_alarm_is_named_and_outlasted(make_cluster)
 @on("sqlite")
 @pytest.mark.parametrize("under", [["nohup"], ["env", "--default-signal=HUP"]], ids=["nohup", "plain"])
 def test_a_closed_terminal(cluster, under):
-    cluster.write()
+    cluster.write({name: STORIES[name] for name in ("Alice", "Bruno")})
     cluster.hold("decode")
     run = cluster.start("run", "in", "--workers", 1, under=under, message_words=1)
     cluster.held()

@@ -24,6 +24,16 @@ def test_workers_start_together_on_an_empty_database_and_serve_one_stage_each(cl
     cluster.assert_recovers()
     assert {(step.stage, step.worker) for step in cluster.journal()} == workers
 
+    # They also take a row from the inbox once it is committed, even behind one with a higher id.
+    with cluster.database.engine.connect() as application:
+        application.exec_driver_sql("INSERT INTO dropleaf_inbox VALUES ('news', 1, %s)", (STORIES["Alice"],))
+        cluster.post("2", STORIES["Bruno"])
+        assert cluster.command("status", "--wait").status == 0
+        assert cluster.keys("summaries WHERE collection = 'news'") == ["2"]
+        application.commit()
+    assert cluster.command("status", "--wait").status == 0
+    assert cluster.keys("summaries WHERE collection = 'news'") == ["1", "2"]
+
 
 @on("postgresql+redis")
 def test_a_worker_without_the_model_says_so_and_serves_the_others(cluster):
