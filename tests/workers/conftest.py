@@ -2,11 +2,18 @@ import signal
 from contextlib import ExitStack
 
 import pytest
-from servers import BROKERS, ENGINES, scratch_database, shared
+from servers import BROKERS, ENGINES, PrivateRabbitmq, scratch_database, shared
 
 pytest.register_assert_rewrite("cluster")
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def own_rabbitmq():
+    """Slow to start, so the tests that disturb one share it, and leave it running."""
+    with PrivateRabbitmq() as broker:
+        yield broker
 
 
 @pytest.fixture
@@ -25,7 +32,7 @@ def make_cluster(tmp_path, monkeypatch):
             if broker in BROKERS:
                 broker = shared(BROKERS[broker])
             elif broker:
-                broker = stack.enter_context(broker).url
+                broker = (broker if broker.process else stack.enter_context(broker)).url
             cluster = Cluster(tmp_path, url, broker or "")
             stack.callback(cluster.close)
             return cluster

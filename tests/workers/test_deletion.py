@@ -2,7 +2,7 @@
 
 import pytest
 from by_hand import commit, complete, fan_out, results, send, take
-from cluster import STORIES, on
+from cluster import STORIES
 
 from dropleaf.schema.tables import metadata
 from dropleaf.workers.queue import leases

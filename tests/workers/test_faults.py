@@ -9,7 +9,7 @@ import psutil
 import pytest
 from celery import Celery
 from cluster import SHORT_LEASE, STORIES, on
-from servers import PrivatePostgresql, PrivateRabbitmq, PrivateRedis, until
+from servers import PrivatePostgresql, PrivateRedis, until
 
 from dropleaf.workers.queue.dispatch import next_messages
 from dropleaf.workers.settings import Settings, Stage
@@ -131,9 +131,9 @@ def test_messages_are_json_and_carry_only_ids(cluster):
     assert message.body.startswith(f"[[{route.model_id}, [{job}]], {{}}")
 
 
-@pytest.mark.parametrize("server", [PrivateRedis, PrivateRabbitmq])
-def test_the_broker_restarted_empty(make_cluster, server):
-    broker = server()
+@pytest.mark.parametrize("server", ["redis", "rabbitmq"])
+def test_the_broker_restarted_empty(make_cluster, request, server):
+    broker = PrivateRedis() if server == "redis" else request.getfixturevalue("own_rabbitmq")
     cluster = make_cluster("postgresql", broker)
     worker, _ = worker_held_in(cluster, "syntax", lease=3600)  # so that it must notice the loss itself
     until(lambda: cluster.rows("SELECT id FROM dropleaf_jobs WHERE state = 'sent'"))

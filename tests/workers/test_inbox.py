@@ -2,9 +2,7 @@
 
 import json
 
-from by_hand import complete
 from cluster import STORIES, on
-from servers import until
 
 from dropleaf.workers.archive import inbox
 

@@ -1,6 +1,7 @@
 """Poolers, certificates, alarms, closed terminals and read-only folders."""
 
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 from by_hand import complete
 from cluster import STORIES, on
-from servers import PrivatePgbouncer, PrivatePostgresql, PrivateRabbitmq, PrivateRedis, until
+from servers import PrivatePgbouncer, PrivatePostgresql, PrivateRedis, until
 
 from dropleaf import DropleafError
 from dropleaf.workers.queue.broker import check_broker
@@ -64,19 +65,21 @@ def test_redis_is_verified_by_the_command_and_by_celery(make_cluster):
     until(lambda: "CERTIFICATE_VERIFY_FAILED" in cluster.log())
 
 
-def test_rabbitmq_is_verified_and_its_alarm_is_named_and_outlasted(make_cluster):
-    broker = PrivateRabbitmq()
+def test_rabbitmq_is_verified_and_its_alarm_is_named_and_outlasted(make_cluster, own_rabbitmq):
+    broker = own_rabbitmq
     cluster = make_cluster("postgresql", broker)
     url = assert_verifies(broker)
     patient, stopped = cluster.worker(broker=url), cluster.worker(broker=url)
     until(lambda: cluster.log().count("INFO ready") == 2)
     broker.set_alarm(True)
-    cluster.submit()
-    until(lambda: cluster.log().count("has a memory or disk alarm and") == 2)
-    stopped.terminate()
-    assert stopped.wait(60) == 0
-    assert cluster.count("done") == 0
-    broker.set_alarm(False)
+    try:
+        cluster.submit()
+        until(lambda: len(set(re.findall(r"\[(\d+)\] WARNING .* memory or disk alarm", cluster.log()))) == 2)
+        stopped.terminate()
+        assert stopped.wait(60) == 0
+        assert cluster.count("done") == 0
+    finally:
+        broker.set_alarm(False)
     cluster.assert_recovers()
     assert patient.poll() is None
     assert "Traceback" not in cluster.log()

@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 import pytest
 from by_hand import commit, send, take
-from cluster import SHORT_LEASE, STORIES, on
+from cluster import STORIES, on
 
 from dropleaf.compress.models.manifest import SHIPPED
 from dropleaf.compress.options import Options
@@ -63,8 +63,7 @@ def test_every_row_survives_and_the_queue_finishes_under_a_later_model(old):
     finished = "SELECT * FROM summaries WHERE name = 'in/Alice.txt' ORDER BY model"
     kept = old.rows(finished)
     Path("model").symlink_to(SHIPPED)
-    old.worker(releases_ahead=1, lease=SHORT_LEASE)
-    old.finish()
+    assert old.run(releases_ahead=1) == 0
     assert old.rows(finished) == kept
     assert old.stories("discourse") == list(STORIES)[1:]
     old.assert_as_in_process("in/Bruno.txt", "in/Clara.txt")
@@ -72,6 +71,8 @@ def test_every_row_survives_and_the_queue_finishes_under_a_later_model(old):
     old.assert_as_in_process("in/Elena.txt", model="classic")
     old.assert_as_in_process("in/Farid.txt", model="model")
     assert "ERROR" not in old.log()
+    # This process is now the earlier release, and must not take a document back.
+    assert "1 unchanged" in old.command("submit", "in/Bruno.txt").out
 
 
 def test_a_migration_that_was_killed_changed_nothing_and_runs_again(old):
@@ -97,14 +98,6 @@ def test_recipes_are_written_as_0_1_wrote_them(old):
     recipes = {Recipe(Options()), Recipe(Options("default", "edu", ("public meeting",), "cost"))}
     assert {Recipe.load(dumped, "default") for dumped in dumps} == recipes
     assert {recipe.dump() for recipe in recipes} == dumps
-
-
-@on("sqlite")
-def test_run_also_finishes_what_an_earlier_release_left_of_its_model(old):
-    assert old.run("in/Farid.txt", releases_ahead=1) == 0
-    assert old.rows("SELECT count(*) FROM summaries WHERE model = 'default'") == [(5,)]
-    # This process is now the earlier release, and must not take the document back.
-    assert "1 unchanged" in old.command("submit", "in/Farid.txt").out
 
 
 @on("sqlite")
