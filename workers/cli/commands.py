@@ -229,7 +229,7 @@ def retry(db: DbOption = DEFAULT_DATABASE, broker: UnusedBrokerOption = None) ->
 @app.command()
 def delete(
     names: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME...]", help="As the view document_status has them.")
+        list[str] | None, typer.Argument(metavar="NAME", help="As the view document_status has them.")
     ] = None,
     collection: CollectionOption = None,
     db: DbOption = DEFAULT_DATABASE,

@@ -7,7 +7,7 @@ import typer
 from ..settings import MAX_PRIORITY, Settings
 
 Paths = Annotated[
-    list[str] | None, typer.Argument(metavar="[PATH...]", help="Files or folders; - is standard input.")
+    list[str] | None, typer.Argument(metavar="PATH", help="Files or folders; - is standard input.")
 ]
 DbOption = Annotated[
     str, typer.Option("--db", envvar="DROPLEAF_DB", metavar="URL", help="sqlite:///FILE or postgresql://...")
