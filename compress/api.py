@@ -27,7 +27,8 @@ class Compressor:
     """Compresses texts with one model: "default", "classic", or the folder of a trained one.
 
     In every method, each term in `keep` appears in every result, and `focus` favours the parts that bear
-    on it. Text that is not English raises `DocumentSkipped`; every other refusal is a `DropleafError` too.
+    on it. No cut is riskier than `max_risk`, and `gaps` is a mark to write where sentences were left out.
+    Text that is not English raises `DocumentSkipped`; every other refusal is a `DropleafError` too.
     """
 
     @between_forks()
@@ -40,7 +41,7 @@ class Compressor:
     ) -> None:
         self._options = Options(os.fspath(model), unit)
         self._limits = ReadOptions(max_source_words=require_count(max_source_words, "max_source_words"))
-        self._pipeline((), None)  # a wrong model is refused here, not at the first text
+        self._pipeline((), None, None, None)  # a wrong model is refused here, not at the first text
 
     @between_forks()
     def compress(
@@ -51,6 +52,8 @@ class Compressor:
         ratio: float | None = None,
         keep: Iterable[str] = (),
         focus: str | None = None,
+        max_risk: float | None = None,
+        gaps: str | None = None,
     ) -> Result:
         """The longest compression within `max_words`, or within `ratio` of the text's length.
 
@@ -59,15 +62,21 @@ class Compressor:
         from .document.result import Compressions, Result
 
         budget = Budget(max_words, ratio)
-        found = self.candidates(text, keep=keep, focus=focus)
+        found = self.candidates(text, keep=keep, focus=focus, max_risk=max_risk, gaps=gaps)
         return budget.pick(found) if isinstance(found, Compressions) else Result("", 0, 0.0, ())
 
     @between_forks()
     def candidates(
-        self, text: str, *, keep: Iterable[str] = (), focus: str | None = None
+        self,
+        text: str,
+        *,
+        keep: Iterable[str] = (),
+        focus: str | None = None,
+        max_risk: float | None = None,
+        gaps: str | None = None,
     ) -> Sequence[Result]:
         """The best compression at each possible length, shortest first. Each is built when it is read."""
-        pipeline = self._pipeline(keep, focus)
+        pipeline = self._pipeline(keep, focus, max_risk, gaps)
         if not self._has_words(text):
             return ()
         compressions = pipeline.decode(pipeline.analyse(read_text(text)))
@@ -77,16 +86,26 @@ class Compressor:
 
     @between_forks()
     def n_best(
-        self, text: str, words: int, count: int, *, keep: Iterable[str] = (), focus: str | None = None
+        self,
+        text: str,
+        words: int,
+        count: int,
+        *,
+        keep: Iterable[str] = (),
+        focus: str | None = None,
+        max_risk: float | None = None,
+        gaps: str | None = None,
     ) -> list[Result]:
         """Up to `count` compressions of exactly `words` words, best first."""
         words, count = require_count(words, "words"), require_count(count, "count")
-        pipeline = self._pipeline(keep, focus)
+        pipeline = self._pipeline(keep, focus, max_risk, gaps)
         return (
             pipeline.n_best(pipeline.analyse(read_text(text)), words, count) if self._has_words(text) else []
         )
 
-    def _pipeline(self, keep: Iterable[str], focus: str | None) -> Pipeline:
+    def _pipeline(
+        self, keep: Iterable[str], focus: str | None, max_risk: float | None, gaps: str | None
+    ) -> Pipeline:
         from .pipeline import Pipeline
 
         if isinstance(keep, str):
@@ -94,7 +113,7 @@ class Compressor:
         terms = tuple(keep or ())
         if not all(isinstance(term, str) for term in terms) or not isinstance(focus, str | None):
             raise UsageError("focus, and each term in keep, must be a string")
-        return Pipeline(replace(self._options, keep=terms, focus=focus))
+        return Pipeline(replace(self._options, keep=terms, focus=focus, max_risk=max_risk, gaps=gaps))
 
     def _has_words(self, text: str) -> bool:
         if not isinstance(text, str):
@@ -112,6 +131,10 @@ def compress_text(
     focus: str | None = None,
     model: str | os.PathLike[str] = "default",
     unit: Unit | None = None,
+    max_risk: float | None = None,
+    gaps: str | None = None,
 ) -> Result:
     """`Compressor(model, unit).compress(...)` in one call. A model is loaded once for each process."""
-    return Compressor(model, unit).compress(text, max_words, ratio=ratio, keep=keep, focus=focus)
+    return Compressor(model, unit).compress(
+        text, max_words, ratio=ratio, keep=keep, focus=focus, max_risk=max_risk, gaps=gaps
+    )

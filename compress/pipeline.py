@@ -1,51 +1,47 @@
 """The stages, in order: discourse, syntax, forest, decoder, length chooser."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .document.layout import Document
-from .document.render import Renderer
 from .document.result import RUN, Compressions, Result, Variant
 from .document.tokens import Tokens, read_tokens
-from .errors import DropleafError, UsageError
+from .errors import DropleafError
 from .models.bundle import Bundle, load_bundle
-from .models.classic.forest import classic_forest
-from .models.default.forest import default_forest
-from .models.default.reading import Reading
-from .models.manifest import model_folder, read_manifest
-from .models.scored import ScoredForest
-from .models.terms import required_tokens
-from .numeric.arrays import Flags, ints
+from .models.choice import check_options
+from .models.classic.model import ClassicModel
+from .models.default.model import DefaultModel
+from .models.manifest import model_folder
+from .models.model import Model, ScoredForest
+from .numeric.arrays import ints
 from .options import Options, Unit
 from .parsing.analysis import Analysis, Annotations, Discourse
 from .parsing.discourse.parser import edu_inputs
 from .parsing.discourse.segmenter import segment, segment_as_given
 from .parsing.discourse.tree import GivenTree
-from .parsing.ds_tree import build_ds_tree
 from .parsing.encoder.encoder import Encoding
 from .parsing.syntax.parser import Syntax, SyntaxPart, divide
 from .readers.language import require_english
-from .search import length_chooser
 from .search.decoder import Chart
 
 
 class Pipeline:
     def __init__(self, options: Options, bundle: Bundle | None = None) -> None:
-        if bundle is None:
-            read_manifest(model_folder(options.model))
+        check_options(options, bundle.format if bundle else None)
         self.options = options
         self._given_bundle = bundle
-        self._classic = options.model == "classic"
-        if self._classic and options.focus:
-            raise UsageError("the classic model cannot focus: use the default model")
-        self.unit: Unit = options.unit or ("edu" if self._classic else "sentence")
+        self._model_class = ClassicModel if options.model == "classic" else DefaultModel
+        self.unit: Unit = options.unit or self._model_class.unit
 
     @cached_property
     def bundle(self) -> Bundle:
         return self._given_bundle or load_bundle(model_folder(self.options.model))
+
+    @cached_property
+    def model(self) -> Model:
+        return self._model_class(self.bundle, self.options)
 
     def parse_discourse(
         self, document: Document, given: GivenTree | None = None
@@ -54,7 +50,9 @@ class Pipeline:
         require_english(document)
         tokens = read_tokens(document)
         encoding = self.bundle.encoder.encode(tokens)
-        return self.parse_encoded(document, tokens, encoding, given), encoding.syntax
+        discourse = self.parse_encoded(document, tokens, encoding, given)
+        discourse.notes.update(self.model.annotate(document, discourse, encoding.vectors))
+        return discourse, encoding.syntax
 
     def parse_encoded(
         self, document: Document, tokens: Tokens, encoding: Encoding, given: GivenTree | None = None
@@ -91,20 +89,8 @@ class Pipeline:
         parts = self.syntax_parts(discourse, features, len(discourse.tokens))
         return self.join(document, discourse, [self.parse_syntax(part) for part in parts])
 
-    def forest(self, analysis: Analysis) -> ScoredForest:
-        if not self._classic:
-            return default_forest(Reading(analysis, self.bundle), self.options, self.bundle.tuning.weights)
-        bundle, tokens, bounds = self.bundle, analysis.tokens, analysis.sentence_bounds
-        renderer = Renderer(analysis.document, tokens, analysis.marks, bounds, bounds)
-        required, present = required_tokens(analysis.document.text, tokens, self.options.keep, None)
-        tree, words = build_ds_tree(analysis, bundle.grammar.numbers), bundle.bigram.numbers(tokens.lower)
-        forest = classic_forest(
-            tree, words, analysis.marks, required, renderer, bundle.grammar, bundle.bigram
-        )
-        return ScoredForest(forest, renderer, present)
-
     def decode(self, analysis: Analysis) -> Compressions:
-        return self.search(analysis, self.forest(analysis))
+        return self.search(analysis, self.model.forest(analysis))
 
     def search(self, analysis: Analysis, scored: ScoredForest) -> Compressions:
         text = analysis.document.text
@@ -114,35 +100,19 @@ class Pipeline:
         variants, runs = chart.runs(chart.lengths[shorter])
         # The full length is the source itself, with none of the repairs that a cut allows.
         whole = np.array([(0, len(variants), 0, source_words, source_words)], RUN)
-        longest = int(chart.lengths[-1])
+        fullest = max(int(np.searchsorted(chart.lengths, source_words, "right")) - 1, 0)
         compressions = Compressions(
             source_words,
             ints(np.append(chart.lengths[shorter], source_words)),
-            np.append(chart.scores[shorter], chart.scores[-1]),
+            np.append(chart.scores[shorter], chart.scores[fullest]),
             source_words,
             [*variants, Variant(text, ((0, len(text)),))],
             np.concatenate([whole, runs]),
-            lambda words: chart.components(words if words < source_words else longest),
+            lambda words: chart.components(words if words < source_words else int(chart.lengths[fullest])),
             self._notes(analysis, scored),
             scored.kept_terms,
         )
-        if len(compressions) == 1:
-            return compressions
-        if scored.last_resorts is None:
-            chosen = length_chooser.paper_choice(compressions.lengths[:-1], compressions.log_probs[:-1])
-            return replace(compressions, chosen=chosen)
-        return self._cleanest(compressions, length_chooser.without_filler(compressions, scored.last_resorts))
-
-    def _cleanest(self, compressions: Compressions, acceptable: Flags) -> Compressions:
-        indices = np.flatnonzero(acceptable)
-        lengths, tuning = compressions.lengths[indices], self.bundle.tuning
-        strains = length_chooser.strain(lengths, compressions.log_probs[indices])
-        offered = length_chooser.unpadded(
-            lengths, compressions.log_probs[indices], strains, compressions.source_words
-        )
-        target = tuning.summary_scale * compressions.source_words**0.5
-        chosen = length_chooser.calibrated_choice(lengths[offered], strains[offered], target)
-        return replace(compressions.at(indices[offered]), chosen=chosen)
+        return scored.offer(compressions)
 
     def _notes(self, analysis: Analysis, scored: ScoredForest) -> tuple[str, ...]:
         notes = [
@@ -157,11 +127,11 @@ class Pipeline:
         return tuple(notes)
 
     def n_best(self, analysis: Analysis, words: int, count: int) -> list[Result]:
-        scored = self.forest(analysis)
+        scored = self.model.forest(analysis)
         if words == len(analysis.document.text.split()):
             return [self.search(analysis, scored)[-1]]
         chart = Chart(scored.forest, scored.renderer)
         if words not in chart.lengths:
             nearest = chart.lengths[np.argmin(np.abs(chart.lengths.astype(np.float64) - words))]
             raise DropleafError(f"no compression has exactly {words} words: the nearest length is {nearest}")
-        return chart.n_best(words, count)
+        return list(filter(None, map(scored.describe, chart.n_best(words, count))))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from .document.layout import Document
 from .document.result import Compressions
+from .models.choice import check_options
 from .models.manifest import model_folder, read_manifest
 from .numeric.arrays import pack, unpack
 from .options import Options
@@ -19,6 +20,7 @@ _WARM_UP = "The ferry, which left at noon, reached the old pier. It was late bec
 
 
 def model_version(options: Options) -> str:
+    check_options(options)
     kind = "classic" if options.model == "classic" else "default"
     return f"{kind}-{read_manifest(model_folder(options.model)).version}"
 

@@ -50,26 +50,22 @@ def classic_components(tree, words, kept, grammar, bigram, sentence_bounds):
     return totals
 
 
-def requirement_score(kept, bounds, values, parents, watched, alone, required, lead_ins):
-    """The score of kept tokens where passages can need a parent, or None if they break a requirement."""
+def cohesion_score(kept, bounds, values, watched, links, certain):
+    """The score of kept tokens less the costs of their unmet links, or None if they break a requirement."""
     own = [range(start, end) for start, end in pairwise(bounds)]
     present = [any(kept[at] for at in tokens) for tokens in own]
-    complete = [
-        here and all(kept[at] for at in tokens if watched[at])
-        for here, tokens in zip(present, own, strict=True)
-    ]
+    score = sum(value for value, keep in zip(values, kept, strict=True) if keep)
+    for link in links:
+        if present[link.source] and not present[link.target]:
+            mended = any(watched[at] and not kept[at] for at in own[link.source])
+            score -= link.mended_cost if mended else link.cost
+    return score if np.isfinite(score) and all(present[passage] for passage in certain) else None
 
-    def below(passage):
-        return any(
-            present[child] or below(child) for child, parent in enumerate(parents) if parent == passage
-        )
 
-    score = 0.0
-    for passage, (parent, tokens) in enumerate(zip(parents, own, strict=True)):
-        if (required[passage] and not present[passage]) or (
-            passage in lead_ins and present[passage] and not below(passage)
-        ):
-            return None
-        supported = parent < 0 or complete[parent]
-        score += sum(values[at] - (0 if supported else alone[at]) for at in tokens if kept[at])
-    return score if np.isfinite(score) else None
+def with_gaps(words, kept, bounds, mark):
+    """The kept words, with the mark for each run of passages that has none."""
+    written = []
+    for start, end in pairwise(bounds):
+        own = [words[at] for at in range(start, end) if kept[at]]
+        written += own or ([mark] if mark and written[-1:] != [mark] else [])
+    return " ".join(written)

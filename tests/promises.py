@@ -53,6 +53,17 @@ def check_result(source: str, result: Result) -> None:
     assert _uncuttable(source).isdisjoint(edges), result.text
 
 
+def check_cuts(source: str, result: Result) -> None:
+    """Cuts and spans share out all but whitespace, and the result's risk is that of its riskiest cut."""
+    pieces = sorted([*result.spans, *((cut.start, cut.end) for cut in result.cuts)])
+    edges = [0, *(offset for piece in pieces for offset in piece), len(source)]
+    assert edges == sorted(edges)
+    assert not "".join(source[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)).strip()
+    assert all(cut.kind and cut.reason for cut in result.cuts)
+    if result.risk is not None:
+        assert result.risk == max((cut.risk for cut in result.cuts), default=0)
+
+
 @lru_cache(maxsize=1)
 def _uncuttable(source: str) -> set[int]:
     return {at for whole in _UNCUT.finditer(source) for at in range(whole.start() + 1, whole.end())}

@@ -2,7 +2,7 @@
 
 import pytest
 from hypothesis import given, reject, settings
-from promises import ANY_TEXT, check_result
+from promises import ANY_TEXT, check_cuts, check_result
 
 from dropleaf import DocumentSkipped
 from dropleaf.compress.options import Options
@@ -27,4 +27,5 @@ def test_every_length_of_any_text(model, unit, reader, text):
     assert results[-1].text == text
     for result in results:
         check_result(text, result)
+        check_cuts(text, result)
         assert set(result.text) <= set(text + text.upper() + text.title() + " \n."), result.text

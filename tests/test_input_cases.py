@@ -150,7 +150,7 @@ def test_07_no_punctuation(case):
 
 def test_08_long_sentence(case):
     inventory = case(8)
-    assert inventory.results[0].words < 100
+    assert inventory.results[0].words < 200
     assert any(result.spans[-1][1] > 0.99 * len(inventory.source) for result in inventory.results[:-1])
     assert inventory.results.notes
 

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -61,6 +61,8 @@ def compress(
     unit: cli.UnitOption = None,
     keep: cli.KeepOption = None,
     focus: cli.FocusOption = None,
+    max_risk: cli.MaxRiskOption = None,
+    gaps: cli.GapsOption = None,
     text_field: cli.TextFieldOption = ReadOptions.text_field,
     input_format: cli.InputFormatOption = None,
     encoding: cli.EncodingOption = None,
@@ -74,7 +76,7 @@ def compress(
     budget = Budget(max_words, ratio)
     if diff and (every_length or as_json):
         raise UsageError("--diff cannot be combined with --all or --json")
-    options = Options(model, unit, tuple(keep or ()), focus)
+    options = Options(model, unit, tuple(keep or ()), focus, max_risk, gaps)
     reading = ReadOptions(text_field, encoding, max_source_words, max_bytes, input_format)
     try:
         done = _compress(file, options, reading)
@@ -114,6 +116,8 @@ def explain(
     unit: cli.UnitOption = None,
     keep: cli.KeepOption = None,
     focus: cli.FocusOption = None,
+    max_risk: cli.MaxRiskOption = None,
+    gaps: cli.GapsOption = None,
     text_field: cli.TextFieldOption = ReadOptions.text_field,
     input_format: cli.InputFormatOption = None,
     encoding: cli.EncodingOption = None,
@@ -129,7 +133,7 @@ def explain(
     budget = Budget(max_words, ratio)
     if output.exists() and os.path.exists(file) and output.samefile(file):
         raise UsageError(f"the page would overwrite {file}; choose another name")
-    options = Options(model, unit, tuple(keep or ()), focus)
+    options = Options(model, unit, tuple(keep or ()), focus, max_risk, gaps)
     reading = ReadOptions(text_field, encoding, max_source_words, max_bytes, input_format)
     try:
         done = _compress(file, options, reading)
@@ -204,6 +208,9 @@ def _json(result: Result, source_words: int) -> str:
         "log_prob": result.log_prob,
         "components": dict(result.components),
         "spans": result.spans,
+        "risk": result.risk,
+        "cuts": list(map(asdict, result.cuts)),
+        "needs": result.needs,
     }
     return json.dumps(fields, ensure_ascii=False)
 

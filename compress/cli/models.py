@@ -16,6 +16,7 @@ from .terminal import tell
 app = typer.Typer()
 
 _TRAINING_PACKAGES = ("torch", "onnx", "safetensors", "huggingface_hub", "nltk")
+_BLIND_SYSTEMS = "clean-lead,default"
 SeedOption = Annotated[
     int, typer.Option("--seed", metavar="N", min=0, max=2**32 - 1, help="For every random choice.")
 ]
@@ -76,22 +77,47 @@ def evaluate(
     ] = None,
     model: Annotated[str, typer.Option("--model", metavar="FOLDER", help="A trained model.")] = "default",
     seed: SeedOption = 0,
+    packets: Annotated[
+        Path | None,
+        typer.Option(
+            "--packets", metavar="FOLDER", file_okay=False, help="Write a blind comparison for readers here."
+        ),
+    ] = None,
+    ratings: Annotated[
+        Path | None,
+        typer.Option(
+            "--ratings",
+            metavar="FOLDER",
+            exists=True,
+            file_okay=False,
+            help="Score readers' ratings; FILE is the key.",
+        ),
+    ] = None,
 ) -> None:
     """Score every system against references, with intervals for its gap to the opening words.
 
     Without --max-words or --ratio, a summary has 50 words and a sentence its reference's length.
+    With --packets, readers judge instead, and documents take turns at 60 words and a quarter.
     """
+    if ratings:
+        if packets:
+            raise UsageError("give --packets to write a comparison, or --ratings to score one, not both")
+        return _score_ratings(file, ratings, seed)
+
     from rich.console import Console
     from rich.progress import track
 
+    from ..evaluation.blind import write_packets
     from ..evaluation.comparison import BASELINE, compare
     from ..evaluation.examples import read_examples
     from ..evaluation.significance import RESAMPLES
     from ..evaluation.systems import Systems
     from ..models.manifest import model_folder, read_manifest
 
-    budget, examples = Budget(max_words, ratio), read_examples(file, split)
-    available = Systems(model, trees, seed).by_name
+    budget, examples = Budget(max_words, ratio), read_examples(file, split, with_references=not packets)
+    all_systems = Systems(model, trees, seed)
+    available = all_systems.for_readers if packets else all_systems.by_name
+    systems = systems or (_BLIND_SYSTEMS if packets else None)
     names = [BASELINE, *(name.strip().lower() for name in systems.split(","))] if systems else list(available)
     if unknown := [name for name in names if name not in available]:
         raise UsageError(
@@ -99,7 +125,14 @@ def evaluate(
         )
     console = Console(stderr=True)
     progress = track(examples, "Scoring", console=console, transient=True, disable=not console.is_terminal)
-    comparison = compare(progress, {name: available[name] for name in names}, budget)
+    chosen = {name: available[name] for name in names}
+    if packets:
+        for reason in write_packets(progress, chosen, budget, packets, seed):
+            tell(f"skipped {reason}")
+        return tell(
+            f"give readers the files in {packets / 'packets'}, and keep {packets / 'key.json'} from them"
+        )
+    comparison = compare(progress, chosen, budget)
     for reason in comparison.skipped:
         tell(f"skipped {reason}")
     if len(comparison.skipped) == len(examples):
@@ -111,3 +144,14 @@ def evaluate(
         f"rouge-score:{version('rouge-score')} "
         f"model:{read_manifest(model_folder(model)).version} dropleaf:{version('dropleaf')}"
     )
+
+
+def _score_ratings(key: Path, folder: Path, seed: int) -> None:
+    from ..evaluation.blind import ratings_table, read_ratings
+
+    scores, unrated = read_ratings(key, folder)
+    if unrated:
+        tell(f"left out {unrated} document{'s' * (unrated > 1)} that had a shortening with no rating")
+    print(ratings_table(scores, seed))
+    print("\nThe last two columns are on coherence plus quality, with a 95% interval for the gap.")
+    print(f"documents:{len(next(iter(scores.values())))} seed:{seed}")

@@ -80,6 +80,42 @@ def _is_possessive(tokens: Tokens, index: int) -> bool:
     return following is not None and not tokens.spaced[following] and not forms[following - 1].endswith("s")
 
 
+def is_emphasis(form: str) -> bool:
+    """For a token that is not a word: asterisks, or a tag such as <b>."""
+    return form in ("*", "**", "***") or (form[0] == "<" and len(form) > 2)
+
+
+def _pair_emphasis(tokens: Tokens, marks: list[int], partner: Ints) -> None:
+    """Markup in text that was not read as Markdown or HTML, such as a cell of a table."""
+    spaced = np.append(tokens.spaced, True)
+    blocks = np.searchsorted(tokens.block_bounds, marks, "right").tolist()
+    waiting: dict[tuple[int, str], int] = {}
+    for index, block in zip(marks, blocks, strict=True):
+        form = tokens.forms[index]
+        key, is_tag = (block, form.replace("/", "")), form[0] == "<"
+        closes = form[1] == "/" if is_tag else not spaced[index]
+        if closes and index - (opener := waiting.pop(key, -_MAX_PAIR_TOKENS)) < _MAX_PAIR_TOKENS:
+            partner[index], partner[opener] = opener, index
+        elif (
+            not closes
+            if is_tag
+            else not spaced[index + 1] and (spaced[index] or not tokens.is_word[index - 1])
+        ):
+            waiting[key] = index
+
+
+def _edited_letters(tokens: Tokens, openers: list[int], partner: Ints) -> Flags:
+    """The tokens that continue a word such as "[t]here" or "walk[ed]"."""
+    continues = np.zeros(len(tokens) + 1, np.bool_)
+    joins = np.append(~tokens.spaced & (tokens.is_word | np.roll(tokens.is_word, 1)), False)
+    for opener in openers:
+        letters = tokens.forms[opener + 1]
+        if partner[opener] == opener + 2 and letters.isalpha() and len(letters) < 4:
+            sides = [at for at in (opener, opener + 3) if joins[at] and tokens.is_word[at - (at == opener)]]
+            continues[[opener + 1, opener + 2, *sides] if sides else []] = True
+    return continues[:-1]
+
+
 def read_marks(tokens: Tokens) -> Marks:
     forms, spaced, size = tokens.forms, tokens.spaced, len(tokens)
     punctuation = np.flatnonzero(~tokens.is_word).tolist()
@@ -87,6 +123,7 @@ def read_marks(tokens: Tokens) -> Marks:
         tokens,
         [at for at in punctuation if forms[at] in CLOSERS or forms[at] in QUOTES or forms[at] in BRACKETS],
     )
+    _pair_emphasis(tokens, [at for at in punctuation if is_emphasis(forms[at])], partner)
     spaced_after = np.append(spaced[1:], True)
     separates, stops = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
     for index in punctuation:
@@ -102,6 +139,9 @@ def read_marks(tokens: Tokens) -> Marks:
     inside_word = opens & ~spaced & np.roll(tokens.is_word, 1) & np.array([form == "(" for form in forms])
     loose = (separates | stops | opens | closes) & ~inside_word
     bonded = tokens.tied | (~spaced & ~loose & ~np.roll(loose, 1)) | inside_word
+    bonded |= _edited_letters(
+        tokens, [at for at in np.flatnonzero(opens).tolist() if forms[at] == "["], partner
+    )
     glues_left = ~spaced & (separates | stops | closes)
     glues_right = ~spaced_after & (
         opens | (separates & ~spaced & np.array([form in DASHES for form in forms]))

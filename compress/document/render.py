@@ -20,8 +20,17 @@ class Renderer:
     """
 
     def __init__(
-        self, document: Document, tokens: Tokens, marks: Marks, sentence_bounds: Ints, passage_bounds: Ints
+        self,
+        document: Document,
+        tokens: Tokens,
+        marks: Marks,
+        sentence_bounds: Ints,
+        passage_bounds: Ints,
+        label_ends: Sequence[int] = (),
+        gap_mark: str | None = None,
     ):
+        """`label_ends` are the tokens that follow a label such as "Agent:"."""
+        self.label_ends, self.gap_mark = ints([end for end in label_ends if end < len(tokens)]), gap_mark
         self._text, self._tokens, self._marks = document.text, tokens, marks
         self._sentence_bounds = sentence_bounds
         self.passage_bounds = passage_bounds
@@ -68,7 +77,9 @@ class Renderer:
         after_quote = [at for at in opened if tokens.forms[at] in QUOTES]
         # A leading aside, such as "(CNN)", is followed by the real opening.
         after_aside = self._marks.partner[np.intersect1d(starts, ints(opened))]
-        firsts = words[np.searchsorted(words, np.concatenate([starts, ints(after_quote), after_aside]))]
+        firsts = words[
+            np.searchsorted(words, np.concatenate([starts, self.label_ends, ints(after_quote), after_aside]))
+        ]
         openings = np.full(len(tokens), -1, np.int32)
         capitals = [at for at in firsts.tolist() if tokens.forms[at][0].isupper()]
         openings[capitals] = capitals
@@ -101,7 +112,9 @@ class Renderer:
         return surface.islower() and surface.replace("-", "").isalpha() and len(surface[0].upper()) == 1
 
     def write(self, passage: int, ranges: Sequence[Sequence[int]]) -> Variant:
-        """`ranges` has the first and last token of each unbroken stretch."""
+        """`ranges` has the first and last token of each unbroken stretch. None at all writes a gap."""
+        if not ranges:
+            return Variant(self.gap_mark or "", ())
         written, starts, ends, source_starts, source_ends, openings, glues_left, glues_right = self._tables
         marker = self._passage_markers.get(passage)
         text = self._text[marker[0] : marker[1]] if marker else ""
@@ -130,9 +143,12 @@ class Renderer:
         passages = np.searchsorted(self.passage_bounds, kept, "right") - 1
         text, previous = "", -1
         spans: list[Span] = []
-        for passage in np.unique(passages).tolist():
+        written = np.unique(passages)
+        if self.gap_mark:
+            written = np.union1d(written, np.append(0, written[written + 1 < len(self.lines)] + 1))
+        for passage in written.tolist():
             own = kept[passages == passage]
-            stretches = np.split(own, np.flatnonzero(np.diff(own) > 1) + 1)
+            stretches = np.split(own, np.flatnonzero(np.diff(own) > 1) + 1) if len(own) else []
             variant = self.write(passage, [(int(stretch[0]), int(stretch[-1])) for stretch in stretches])
             if previous >= 0:
                 breaks = int(self.lines[passage] > self.lines[previous])

@@ -15,6 +15,21 @@ RUN = np.dtype([(name, np.int32) for name in ("position", "variant", "gap", "sho
 
 
 @dataclass(frozen=True)
+class Cut:
+    """A deleted stretch of the source. `risk` is the chance that it leaves the text broken or misleading."""
+
+    start: int
+    end: int
+    kind: str
+    reason: str
+    risk: float | None = None
+
+
+Need = tuple[Span, Span]  # a kept sentence, and another kept one that it needs
+Explainer = Callable[[Sequence[Span]], tuple[tuple[Cut, ...], tuple[Need, ...]]]
+
+
+@dataclass(frozen=True)
 class Result:
     """One compression. `components` are the named terms that add up to `log_prob`."""
 
@@ -23,7 +38,9 @@ class Result:
     log_prob: float
     spans: tuple[Span, ...]
     components: Mapping[str, float] = field(default_factory=dict, compare=False)
-    risk: float | None = field(default=None, compare=False)
+    risk: float | None = field(default=None, compare=False)  # the highest among its cuts
+    cuts: tuple[Cut, ...] = field(default=(), compare=False, repr=False)
+    needs: tuple[Need, ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,7 @@ class Compressions(Sequence[Result]):
     notes: tuple[str, ...] = ()  # fallbacks and unmet wishes that the user should hear of
     keep: tuple[str, ...] = ()  # the terms that every length holds
     risks: NDArray[np.float64] | None = None  # by length; None where the model has no calibrated risk
+    explain: Explainer | None = None
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -69,13 +87,17 @@ class Compressions(Sequence[Result]):
         words = int(self.lengths[index])
         runs = self.runs[(self.runs["shortest"] <= words) & (words <= self.runs["longest"])]
         parts = [(GAPS[gap], self.variants[variant]) for _, variant, gap, _, _ in runs.tolist()]
+        spans = tuple(span for _, variant in parts for span in variant.spans)
+        cuts, needs = self.explain(spans) if self.explain else ((), ())
         return Result(
             text="".join(gap + variant.text for gap, variant in parts),
             words=words,
             log_prob=float(self.log_probs[index]),
-            spans=tuple(span for _, variant in parts for span in variant.spans),
+            spans=spans,
             components=self.components_at(words),
             risk=None if self.risks is None else float(self.risks[index]),
+            cuts=cuts,
+            needs=needs,
         )
 
     def within(self, max_words: int) -> Result:

@@ -18,6 +18,7 @@ _CLITIC = r"(?i:n['’]t|['’](?:s|re|ve|ll|d|m))(?![\p{L}\p{N}])"
 _PREFIX = "(?i:re|e|co|non|anti|pre|post|ex|semi|multi|mid|sub|un|de|pro|inter|ultra)-"
 # Python's whitespace, since `str.split` defines a word.
 _SPACE = r"\s\x{1C}-\x{1F}\x{85}"
+INLINE_TAG = r"</?(?:[bius]|em|strong|mark|small|span|su[bp])>"
 _PATTERN = "|".join(
     (
         r"[a-zA-Z]++(?=[ ,])",  # most tokens; first, for speed
@@ -28,6 +29,7 @@ _PATTERN = "|".join(
         r"(?:\p{L}\.){2,}|\p{Lu}\.(?= \p{Lu})",
         rf"(?:(?<![^{_SPACE}(])[-−+.])?\d+(?:[.,:/]\d+|-\d\d-\d\d)*{_LETTER}*",
         _CLITIC,
+        INLINE_TAG,
         rf"{_LETTER}{{1,8}}?(?=(?i:n['’]t)(?!\p{{L}}))",
         rf"(?:{_PREFIX})?{_LETTER}+(?:(?:(?!{_CLITIC})['’&]|(?<=\d)[.,:](?=\d)){_LETTER}+)*",
         r"``|''|\.{2,}|-{2,}|[!?]+|\*+|=+|#+|[:;]-?[()](?!\w)",

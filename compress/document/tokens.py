@@ -9,10 +9,11 @@ import numpy as np
 
 from ..numeric.arrays import Flags, Ints, ints
 from .layout import BlockKind, Document, Span
-from .tokenizer import token_spans
+from .tokenizer import INLINE_TAG, token_spans
 
 _INVISIBLE = re.compile(r"[\x00-\x08\x7f\xad\u200b-\u200f\u2060\ufeff]")
 _BROKEN_WORD = re.compile(r"-(?<=[^\W\d]-)[ \t]*\r?\n\s*(?!(?:and|or|to)\b)(?=[^\W\d])")
+_TAG = re.compile(INLINE_TAG)
 _LINK_TARGET = re.compile(r"\][(\[].*\Z", re.DOTALL)
 _MARKUP = re.compile(r"\A[*_~\[!<]+|[*_~\]>]+\Z")
 
@@ -40,7 +41,13 @@ class Tokens:
 
     @cached_property
     def is_word(self) -> Flags:
-        return np.array([form[0].isalnum() or any(map(str.isalnum, form)) for form in self.forms], np.bool_)
+        return np.array(
+            [
+                form[0].isalnum() or (any(map(str.isalnum, form)) and not _TAG.fullmatch(form))
+                for form in self.forms
+            ],
+            np.bool_,
+        )
 
 
 def _atom_tokens(text: str, start: int, end: int) -> list[tuple[int, int, str]]:

@@ -17,6 +17,12 @@ BASELINE = "lead"
 SUMMARY_WORDS = 50
 
 
+def markdown_table(rows: list[list[str]]) -> str:
+    rows = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+
+
 @dataclass(frozen=True)
 class Comparison:
     metrics: list[str]
@@ -24,15 +30,14 @@ class Comparison:
     skipped: list[str]
 
     def table(self, seed: int) -> str:
-        rows = [["System", *self.metrics, "Words", "Over budget"], ["---"] * (len(self.metrics) + 3)]
+        rows = [["System", *self.metrics, "Words", "Over budget"]]
         for system, scores in self.scores.items():
             cells = [f"{value:.1f}" for value in scores.mean(0)[:-1]] + [f"{scores[:, -1].mean():.0%}"]
             for metric in range(len(self.metrics) if system != BASELINE else 0):
                 gap, low, high = paired_interval(scores[:, metric], self.scores[BASELINE][:, metric], seed)
                 cells[metric] += f" ({gap:+.1f}; {low:+.1f} to {high:+.1f})"
             rows.append([system, *cells])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
+        return markdown_table(rows)
 
 
 def _row(example: Example, system: System, words: int) -> list[float]:

@@ -29,7 +29,11 @@ def split_of(record: dict[str, Any]) -> Split:
     return "train" if bucket < 7 else "tune" if bucket == 7 else "held-out"
 
 
-def _example(record: dict[str, Any]) -> Example:
+def _example(record: dict[str, Any], with_references: bool) -> Example:
+    if not with_references:
+        if not isinstance(record.get("text"), str) or not record["text"].strip():
+            raise ValueError("it needs a text with words in it")
+        return Example(str(record["id"]), record["text"], [])
     field = next((name for name in ("summaries", "summary", "compression") if record.get(name)), None)
     if field is None or "text" not in record:
         raise ValueError(f"it needs text, and summaries or a compression, but has {', '.join(record)}")
@@ -39,7 +43,7 @@ def _example(record: dict[str, Any]) -> Example:
     return Example(str(record["id"]), record["text"], references, field == "compression")
 
 
-def read_examples(path: Path, split: Split | None = None) -> list[Example]:
+def read_examples(path: Path, split: Split | None = None, with_references: bool = True) -> list[Example]:
     try:
         data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -54,7 +58,7 @@ def read_examples(path: Path, split: Split | None = None) -> list[Example]:
                 raise ValueError("it is not a JSON object")
             record = {"id": number} | {name.strip().lower(): value for name, value in fields.items()}
             if split in (None, split_of(record)):
-                examples.append(_example(record))
+                examples.append(_example(record, with_references))
         except json.JSONDecodeError as error:
             raise DropleafError(
                 f"{path}, line {number}: it must be one JSON object ({error.msg}, column {error.colno})"

@@ -2,17 +2,20 @@
 
 import random
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from ..document.cuts import Sentences
 from ..document.layout import Document
 from ..document.result import Compressions
 from ..errors import DocumentSkipped, DropleafError
 from ..models.bundle import load_bundle
+from ..models.default.notes import Notes
 from ..models.manifest import model_folder
 from ..options import Options, Unit
+from ..parsing.analysis import Analysis
 from ..parsing.discourse.tree import GivenTree
 from ..parsing.discourse.tree_files import SUFFIXES, read_tree
 from ..pipeline import Pipeline
@@ -25,6 +28,24 @@ System = Callable[[Example, int], str]
 def nearest(compressions: Compressions, words: int) -> str:
     """The longest within the budget, or the shortest there is."""
     return compressions.within(max(words, int(compressions.lengths[0]))).text
+
+
+def opening_sentences(analysis: Analysis, words: int, skips_junk: bool) -> str:
+    """The first sentences that fit, whole; or the first words, if none does."""
+    text, bounds = analysis.document.text, analysis.sentence_bounds
+    spans = Sentences(analysis.document, analysis.tokens, bounds, analysis.tokens.is_word).spans
+    is_junk = Notes(**analysis.discourse.notes).score("junk") > 0
+    kept, previous = "", 0
+    for (start, end), junk in zip(spans, is_junk & skips_junk & ~is_junk.all(), strict=True):
+        if not junk:
+            breaks = text.count("\n", previous, start) and start in {
+                block.start for block in analysis.document.blocks
+            }
+            longer = kept + ("\n\n" if breaks else " ") + " ".join(text[start:end].split())
+            if len(longer.split()) > words:
+                return kept.strip() or " ".join(longer.split()[:words])
+            kept, previous = longer, end
+    return kept.strip()
 
 
 def _over_text(text: str, source: Document, given: GivenTree) -> tuple[Document, GivenTree]:
@@ -50,6 +71,15 @@ class Systems:
             **({"pd-edu": self._given("edu"), "pd-sent": self._given("sentence")} if trees else {}),
             "default": self._parsed(Pipeline(Options(), self._bundle)),
         }
+        self._analysis = lru_cache(1)(lambda text: Pipeline(Options(), self._bundle).analyse(read_text(text)))
+        # Readers would see at once that a text stops in mid-sentence.
+        self.for_readers = self.by_name | {
+            "lead": partial(self._whole_lead, False),
+            "clean-lead": partial(self._whole_lead, True),
+        }
+
+    def _whole_lead(self, skips_junk: bool, example: Example, words: int) -> str:
+        return opening_sentences(self._analysis(example.text), words, skips_junk)
 
     def _random(self, example: Example, words: int) -> str:
         source = example.text.split()

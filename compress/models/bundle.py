@@ -1,7 +1,7 @@
 """A model folder's parts, each loaded when first used."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -16,18 +16,22 @@ from ..parsing.syntax.parser import SyntaxParser
 from .bigram import Bigram
 from .classic.grammar import Grammar
 from .default.importance import Perceptron
-from .manifest import read_manifest
+from .default.networks import Networks
+from .manifest import FORMAT, SHIPPED, read_manifest
 
 
 @dataclass(frozen=True)
 class Tuning:
     weights: dict[str, float]  # of the default model's terms
     summary_scale: float  # the summary of n words has about this many times the square root of n
+    word_price: float  # what a word must add to the score to lengthen the summary
 
 
 class Bundle:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, written_format: int = FORMAT) -> None:
+        self.folder, self.format = folder, written_format
+        # A folder of format 1 has no networks of its own. The packaged ones then do without its encoder.
+        self.has_networks = written_format > 1
 
     def arrays(self, name: str) -> dict[str, Any]:
         with np.load(self.folder / f"{name}.npz") as arrays:
@@ -69,8 +73,15 @@ class Bundle:
         return Perceptron(**self.arrays("sentence_importance"))
 
     @cached_property
+    def networks(self) -> Networks:
+        return Networks(self.folder, self.labels) if self.has_networks else load_bundle(SHIPPED).networks
+
+    @cached_property
     def tuning(self) -> Tuning:
-        return Tuning(**json.loads((self.folder / "tuning.json").read_bytes()))
+        stored = json.loads((self.folder / "tuning.json").read_bytes())
+        if self.has_networks:
+            return Tuning(**stored)
+        return replace(load_bundle(SHIPPED).tuning, summary_scale=stored["summary_scale"])
 
     @cached_property
     def bigram(self) -> Bigram:
@@ -83,5 +94,6 @@ class Bundle:
 
 @cache
 def load_bundle(folder: Path) -> Bundle:
-    read_manifest(folder).verify()
-    return Bundle(folder)
+    manifest = read_manifest(folder)
+    manifest.verify()
+    return Bundle(folder, manifest.format)

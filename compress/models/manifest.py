@@ -9,8 +9,8 @@ from typing import Any
 
 from ..errors import DropleafError, UsageError
 
-FORMAT = 1
-SCORING = 1  # raised whenever the code gives other results from the same weights
+FORMAT = 2
+SCORING = 2  # raised whenever the code gives other results from the same weights
 SHIPPED = Path(__file__).resolve().parent.parent / "weights"
 _NAME = "manifest.json"
 
@@ -19,6 +19,7 @@ _NAME = "manifest.json"
 class Manifest:
     folder: Path
     files: dict[str, str]  # name: SHA-256
+    format: int
 
     @property
     def version(self) -> str:
@@ -54,7 +55,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise DropleafError(f"{folder / _NAME} is not a dropleaf manifest") from error
     if written_format > FORMAT:
         raise DropleafError(f"the model at {folder} has the newer format {written_format}: upgrade dropleaf")
-    return Manifest(folder, files)
+    return Manifest(folder, files, written_format)
 
 
 def write_manifest(folder: Path, provenance: dict[str, Any]) -> None:

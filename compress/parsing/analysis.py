@@ -1,7 +1,8 @@
 """What the parsers know of a document."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -37,18 +38,29 @@ class Discourse:
     annotations: Annotations
     segments: Segments
     tree: DiscourseTree
+    notes: dict[str, Any] = field(default_factory=dict)  # the arrays that a model leaves for its decoding
+
+    @cached_property
+    def marks(self) -> Marks:
+        return read_marks(self.tokens)
+
+    @cached_property
+    def nodes(self) -> list[DiscourseNode]:
+        return self.tree.nodes(self.segments.opens_sentence)
 
     def to_bytes(self) -> bytes:
         records = (self.tokens, self.annotations, self.segments, self.tree)
-        return pack(
-            {field.name: getattr(record, field.name) for record in records for field in fields(record)}
-        )
+        values = {part.name: getattr(record, part.name) for record in records for part in fields(record)}
+        return pack({**values, **self.notes})
 
     @staticmethod
     def from_bytes(data: bytes) -> "Discourse":
         values = unpack(data)
         kinds = (Tokens, Annotations, Segments, DiscourseTree)
-        return Discourse(*(kind(*(values[field.name] for field in fields(kind))) for kind in kinds))  # type: ignore[arg-type]
+        tokens, annotations, segments, tree = (
+            kind(*(values.pop(part.name) for part in fields(kind))) for kind in kinds
+        )
+        return Discourse(tokens, annotations, segments, tree, values)  # type: ignore[arg-type]
 
     def unit_bounds(self, unit: Unit) -> Ints:
         return self.segments.edu_bounds if unit == "edu" else self.segments.sentence_bounds
@@ -79,13 +91,13 @@ class Analysis:
     def sentence_bounds(self) -> Ints:
         return self.discourse.segments.sentence_bounds
 
-    @cached_property
+    @property
     def marks(self) -> Marks:
-        return read_marks(self.tokens)
+        return self.discourse.marks
 
-    @cached_property
+    @property
     def discourse_nodes(self) -> list[DiscourseNode]:
-        return self.discourse.tree.nodes(self.discourse.segments.opens_sentence)
+        return self.discourse.nodes
 
     def names(self, kind: str, numbers: Ints) -> list[str]:
         names: list[str] = np.array(self.labels[kind], object)[numbers].tolist()

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..document.marks import BRACKETS, CLOSERS, QUOTES, is_stop
+from ..document.marks import BRACKETS, CLOSERS, QUOTES, is_emphasis, is_stop
 from ..document.tokenizer import TITLES
 from ..document.tokens import Tokens
 from ..numeric.arrays import Flags, Ints, Singles, ints
@@ -39,7 +39,12 @@ def _after_stop(tokens: Tokens, stop: int, limit: int) -> int:
             and len(forms[position + 1]) < 4
         ):
             position += 3
-        elif is_stop(form) or (form in CLOSERS and _closes(tokens, position)):
+        elif (
+            is_stop(form)
+            or (form in CLOSERS and _closes(tokens, position))
+            or not (tokens.spaced[position] or tokens.is_word[position])
+            and is_emphasis(form)
+        ):
             position += 1
         else:
             break

@@ -17,11 +17,13 @@ class Chart:
     def __init__(self, forest: Forest, renderer: Renderer) -> None:
         self._forest, self._renderer = forest, renderer
         weights = forest.terms.sum(1)
-        table, scores = kernels.inside(forest.edges, forest.edge_bounds, weights)
-        self._arrays = (forest.edges, forest.edge_bounds, weights, table, scores)
+        table, scores, winners = kernels.inside(forest.edges, forest.edge_bounds, weights)
+        self._arrays = (forest.edges, winners, weights, table, scores)
         lengths = np.arange(table[-1, kernels.SHORTEST], table[-1, kernels.LONGEST] + 1)
         at_root = scores[table[-1, kernels.OFFSET] :]
-        possible = np.isfinite(at_root) & (lengths > 0)
+        # Keeping nothing is a derivation too, and may write a mark.
+        nothing = len((renderer.gap_mark or "").split()) if len(renderer.lines) > 1 else 0
+        possible = np.isfinite(at_root) & ((lengths > nothing) | (lengths == lengths[-1]))
         self.lengths, self.scores = ints(lengths[possible]), at_root[possible]
 
     def runs(self, lengths: Ints) -> tuple[list[Variant], Runs]:
@@ -46,7 +48,9 @@ class Chart:
         return list(numbers), runs
 
     def components(self, length: int) -> dict[str, float]:
-        return self._components(kernels.best_derivations(*self._arrays, length, 1)[0])
+        return self._components(
+            kernels.best_derivations(*self._arrays, self._forest.edge_bounds, length, 1)[0]
+        )
 
     def _components(self, derivation: Ints) -> dict[str, float]:
         return dict(zip(self._forest.term_names, self._forest.terms[derivation].sum(0).tolist(), strict=True))
@@ -54,7 +58,7 @@ class Chart:
     def derivations(self, length: int, count: int) -> list[Result]:
         """The best sets of tokens to keep, best first. Two of them may read alike."""
         results = []
-        for derivation in kernels.best_derivations(*self._arrays, length, count):
+        for derivation in kernels.best_derivations(*self._arrays, self._forest.edge_bounds, length, count):
             kept = np.sort(self._forest.edges[derivation][:, [TOKEN, MARK]], None)
             written, components = self._renderer.write_all(kept[kept != NONE]), self._components(derivation)
             results.append(Result(written.text, length, sum(components.values()), written.spans, components))

@@ -25,7 +25,7 @@ class Forest:
 
 class ForestBuilder:
     def __init__(self, term_names: tuple[str, ...]) -> None:
-        self._term_names = term_names
+        self.term_names = term_names
         self._size = 0
         self._edges: list[Ints] = []
         self._terms: list[Floats] = []
@@ -54,6 +54,13 @@ class ForestBuilder:
             self._single_terms.append(self._no_terms if terms is None else terms)
         return head
 
+    def mark(self, passage: int, words: int) -> int:
+        """A node that writes some words in place of a passage, and keeps no token."""
+        head = self.nodes(1)
+        self.add_edges(ints([[head, NONE, NONE, words, NONE, NONE]]), np.array([self._no_terms]))
+        self.complete_passages(ints([head]), ints([passage]))
+        return head
+
     def finish(self, root: int, terms: Sequence[float] | None = None) -> Forest:
         self.choice((root, NONE, terms))
         singles = np.tile(ints([0, 0, 0, 0, NONE, NONE]), (len(self._single_edges), 1))
@@ -65,4 +72,4 @@ class ForestBuilder:
         passages = np.full(self._size, NONE, np.int32)
         for nodes, completed in self._exits:
             passages[nodes] = completed
-        return Forest(edges[order], ints(bounds), all_terms[order], self._term_names, passages)
+        return Forest(edges[order], ints(bounds), all_terms[order], self.term_names, passages)

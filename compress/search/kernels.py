@@ -1,7 +1,7 @@
 """Exact search over a forest.
 
 An item is a node at one length. `table` gives each node's shortest length, longest length and the index of
-its first item; `scores` has the best score of each item.
+its first item; `scores` has the best score of each item, and `winners` the first edge that reaches it.
 """
 
 import heapq
@@ -53,12 +53,15 @@ def _relax(target: Floats, source: Floats, other: float, weight: float) -> None:
 
 
 @kernel
-def inside(edges: Ints, bounds: Ints, weights: Floats) -> tuple[Ints, Floats]:
+def inside(edges: Ints, bounds: Ints, weights: Floats) -> tuple[Ints, Floats, Ints]:
     """The best score of every item. Two tails combine by max-plus convolution."""
     table, items = _length_table(edges, bounds)
     scores = np.full(items, -np.inf)
-    nothing = np.zeros(1)
+    winners = np.zeros(items, np.int32)
+    nothing, earlier = np.zeros(1), np.empty((table[:, LONGEST] - table[:, SHORTEST]).max() + 1)
     for node in range(len(table)):
+        row = _row(table, scores, node)
+        earlier[: len(row)] = -np.inf
         for edge in range(bounds[node], bounds[node + 1]):
             left, right = edges[edge, LEFT], edges[edge, RIGHT]
             start = table[node, OFFSET] - table[node, SHORTEST] + edges[edge, WORDS]
@@ -72,7 +75,11 @@ def inside(edges: Ints, bounds: Ints, weights: Floats) -> tuple[Ints, Floats]:
             for step in range(len(short)):
                 if short[step] > -np.inf:
                     _relax(scores[start + step : start + step + len(long)], long, short[step], weights[edge])
-    return table, scores
+            first = start - table[node, OFFSET]
+            for index in range(first, first + len(long) + len(short) - 1 if len(short) else first):
+                if row[index] > earlier[index]:
+                    earlier[index], winners[table[node, OFFSET] + index] = row[index], edge
+    return table, scores, winners
 
 
 @kernel
@@ -103,37 +110,39 @@ def _score(
 
 @kernel
 def _best_edge(
-    edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, node: int, length: int, near: int
+    edges: Ints,
+    winners: Ints,
+    weights: Floats,
+    table: Ints,
+    scores: Floats,
+    node: int,
+    length: int,
+    near: int,
 ) -> tuple[int, int]:
     """The edge and split that gave an item its score. Splits move little between lengths, so look `near`."""
-    best = scores[_item(table, node, length)]
-    for edge in range(bounds[node], bounds[node + 1]):
-        least, most = _splits(edges, table, edge, length)
-        left, right = edges[edge, LEFT], edges[edge, RIGHT]
-        if least > most:
-            continue
-        if left == NONE or right == NONE:
-            if _score(edges, weights, table, scores, edge, length, least) == best:
-                return edge, least
-            continue
-        # `_score` spelt out, since this loop is most of back-tracking.
-        first, second = _item(table, left, 0), _item(table, right, length - edges[edge, WORDS])
-        middle, weight = min(max(near, least), most), weights[edge]
-        for distance in range(max(middle - least, most - middle) + 1):
-            for split in (min(middle + distance, most), max(middle - distance, least)):
-                if (scores[first + split] + scores[second - split]) + weight == best:
-                    return edge, split
+    best, edge = scores[_item(table, node, length)], int(winners[_item(table, node, length)])
+    least, most = _splits(edges, table, edge, length)
+    left, right = edges[edge, LEFT], edges[edge, RIGHT]
+    if left == NONE or right == NONE:
+        return edge, least
+    # `_score` spelt out, since this loop is most of back-tracking.
+    first, second = _item(table, left, 0), _item(table, right, length - edges[edge, WORDS])
+    middle, weight = min(max(near, least), most), weights[edge]
+    for distance in range(max(middle - least, most - middle) + 1):
+        for split in (min(middle + distance, most), max(middle - distance, least)):
+            if (scores[first + split] + scores[second - split]) + weight == best:
+                return edge, split
     raise ValueError("no derivation has this length")
 
 
 @kernel
 def _hold(
-    edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, passages: Ints,
+    edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, passages: Ints,
     choices: Ints, hints: Ints, current: Ints, changed: list[int], length: int, change: int,
 ) -> None:  # fmt: skip
     """Takes (+1) or releases (-1) the root at a length, descending only into items whose use starts or ends.
 
-    `choices` has each item's users, edge and split; `current` each passage's node and length.
+    `choices` has each item's users, and one more than its split; `current` each passage's node and length.
     """
     pending = [(len(table) - 1, length)]
     while pending:
@@ -149,9 +158,9 @@ def _hold(
                 changed.append(passage)
             continue
         if choices[item, 1] == 0:
-            edge, split = _best_edge(edges, bounds, weights, table, scores, node, length, hints[node])
-            choices[item, 1], choices[item, 2], hints[node] = edge + 1, split, split
-        edge, split = choices[item, 1] - 1, int(choices[item, 2])
+            split = _best_edge(edges, winners, weights, table, scores, node, length, hints[node])[1]
+            choices[item, 1], hints[node] = split + 1, split
+        edge, split = winners[item], int(choices[item, 1]) - 1
         if edges[edge, LEFT] != NONE:
             pending.append((int(edges[edge, LEFT]), split))
         if edges[edge, RIGHT] != NONE:
@@ -168,11 +177,11 @@ def _kept_neighbour(current: Ints, passage: int, step: int) -> int:
 
 @kernel
 def trace(
-    edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, passages: Ints,
+    edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, passages: Ints,
     lengths: Ints, lines: Ints, paragraphs: Ints,
 ) -> Ints:  # fmt: skip
     """The best derivation at each length, as rows of passage, node, its length, gap, shortest and longest."""
-    choices, hints = np.zeros((len(scores), 3), np.int32), np.zeros(len(table), np.int32)
+    choices, hints = np.zeros((len(scores), 2), np.int32), np.zeros(len(table), np.int32)
     current = np.full((len(lines), 2), NONE, np.int32)
     open_runs = np.full((len(lines), 4), NONE, np.int32)  # node, its length, gap, shortest
     runs = [0][:0]
@@ -182,7 +191,7 @@ def trace(
             if 0 <= index < len(lengths):
                 _hold(
                     edges,
-                    bounds,
+                    winners,
                     weights,
                     table,
                     scores,
@@ -217,7 +226,7 @@ def trace(
 
 @kernel
 def kept_ranges(
-    edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, items: Ints
+    edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, items: Ints
 ) -> tuple[Ints, Ints]:
     """For each passage's node and length, the first and last token of each kept stretch, right to left."""
     ranges = [0][:0]
@@ -225,7 +234,7 @@ def kept_ranges(
     for index in range(len(items)):
         node, length, start = int(items[index, 0]), int(items[index, 1]), len(ranges)
         while node != NONE:
-            edge, length = _best_edge(edges, bounds, weights, table, scores, node, length, 0)
+            edge, length = _best_edge(edges, winners, weights, table, scores, node, length, 0)
             for token in (int(edges[edge, TOKEN]), int(edges[edge, MARK])):
                 if token != NONE and len(ranges) > start and ranges[-2] == token + 1:
                     ranges[-2] = token
@@ -238,8 +247,9 @@ def kept_ranges(
 
 @kernel
 def best_derivations(
-    edges: Ints, bounds: Ints, weights: Floats, table: Ints, scores: Floats, length: int, count: int
-) -> list[Ints]:
+    edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, bounds: Ints,
+    length: int, count: int,
+) -> list[Ints]:  # fmt: skip
     """The edges of the best derivations at one length, best first.
 
     Each is completed by best edges, and every alternative passed on the way waits in a heap at its exact
@@ -254,7 +264,7 @@ def best_derivations(
         while top != NONE:
             node, length, rest = waiting[top]
             if edge == NONE:
-                edge, split = _best_edge(edges, bounds, weights, table, scores, node, length, 0)
+                edge, split = _best_edge(edges, winners, weights, table, scores, node, length, 0)
                 for other in range(bounds[node], bounds[node + 1] if len(found) + 1 < count else 0):
                     least, most = _splits(edges, table, other, length)
                     for other_split in range(least, most + 1):

@@ -119,7 +119,7 @@ def train_grammar(
 
 
 def analyse_pairs(pairs: list[SentencePair], bundle: Bundle) -> list[tuple[SentencePair, Analysis]]:
-    pipeline = Pipeline(Options(), bundle)
+    pipeline = Pipeline(Options("classic", "sentence"), bundle)
     analysed = []
     for pair in pairs:
         try:

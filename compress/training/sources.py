@@ -1,15 +1,39 @@
-"""Which texts with references teach importance, and which tune the weights."""
+"""Which texts teach each part of the default model, and which tune its weights."""
 
+import re
 from itertools import islice
 from pathlib import Path
 
 from ..evaluation.examples import Example, read_examples, split_of
 from .corpora import records
 from .gum import GumDocument
+from .labels import (
+    LabelledText,
+    corpus_cuts,
+    corpus_documents,
+    packaged_documents,
+    written_cuts,
+    written_documents,
+)
 
 _ABSTRACTS = 400
 _HEADLINE_STEP = 5
 _TUNING_PAIRS = 300
+# How many documents of each genre in summaries/ are read, to bound the time that encoding takes.
+_GENRES = {
+    "trials": 300,
+    "earnings": 280,
+    "papers": 110,
+    "meetings": 40,
+    "xsum": 200,
+    "design": 240,
+    "judgments_in": 80,
+    "judgments_uk": 16,
+    "consultations": 250,
+    "cnn_more": 250,
+    "wikipedia": 800,
+}
+_LONGEST_ARTICLE = 6500  # characters, of Wikipedia's
 
 
 def _genres(gum: list[GumDocument], for_tuning: bool) -> list[Example]:
@@ -41,3 +65,38 @@ def tuning_sets(corpus: Path, gum: list[GumDocument]) -> list[list[Example]]:
         read_examples(corpus / f"sentence_pairs/{name}.jsonl.gz", "tune")[:_TUNING_PAIRS] for name in names
     ]
     return [_news(corpus, True), _genres(gum, True), *pairs]
+
+
+def _judged(corpus: Path) -> set[str]:
+    """The documents behind the development labels, which nothing may learn from. "NAME:7" is an excerpt."""
+    files = (f"labels/{name}_dev" for name in ("cuts", "documents"))
+    names = {
+        record["doc"]
+        for file in files
+        if (corpus / f"{file}.jsonl.gz").exists()
+        for record in records(corpus, file)
+    }
+    return names | {re.sub(r":\d+$", "", name) for name in names}
+
+
+def summarised_genres(corpus: Path) -> list[list[Example]]:
+    """A corpus folder with no summaries/ makes do with its news and abstracts."""
+    genres, judged = [], _judged(corpus)
+    for name, most in _GENRES.items():
+        if (path := corpus / f"summaries/{name}_train.jsonl.gz").exists():
+            examples = [example for example in read_examples(path, "train") if example.name not in judged]
+            genres.append(
+                [each for each in examples if name != "wikipedia" or len(each.text) < _LONGEST_ARTICLE][:most]
+            )
+    return genres or [
+        _news(corpus, False),
+        read_examples(corpus / "documents/scitldr_train.jsonl.gz")[:_ABSTRACTS],
+    ]
+
+
+def labelled_texts(corpus: Path) -> tuple[list[LabelledText], list[LabelledText]]:
+    """Documents, and lone sentences. The corpus folder need not have labels of its own."""
+    documents, sentences = [*packaged_documents(corpus), *written_documents()], list(written_cuts())
+    if (corpus / "labels").is_dir():
+        return [*corpus_documents(corpus), *documents], [*corpus_cuts(corpus), *sentences]
+    return documents, sentences

@@ -1,6 +1,5 @@
 """Every training step, in order."""
 
-from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -12,18 +11,21 @@ from ..errors import UsageError
 from ..models.bundle import Bundle
 from ..models.manifest import write_manifest
 from ..parsing.encoder.layout import WIDTH
-from . import discourse
+from . import discourse, document, safety
 from .bigram import train_bigram
 from .corpora import sentence_pairs
+from .document import export_document_network, labelled_lesson, summarised_lesson, train_document_network
+from .encoded import Encodings, Report
 from .encoder import train_encoder
 from .export import export_network
 from .grammar import analyse_pairs, train_grammar
-from .gum import read_gum
-from .importance import prepare_lessons, train_importance
+from .gum import GumDocument, read_gum
+from .importance import train_importance
 from .network import PRETRAINED
 from .parser_scores import parser_scores
-from .sources import importance_sets, tuning_sets
-from .tuning import tune
+from .safety import cut_lessons, train_safety
+from .sources import importance_sets, labelled_texts, summarised_genres, tuning_sets
+from .tuning import summary_scale, tune
 
 _NEEDED = (
     "gum/splits.md",
@@ -36,7 +38,36 @@ _NEEDED = (
     "text",
 )
 _TEMPLATE_PAIRS = 3000
-Report = Callable[[str], None]
+_CHECKED = 20  # one summarised document in so many only checks the training
+
+
+def train_default_model(
+    corpus: Path, gum: list[GumDocument], encodings: Encodings, seed: int, report: Report
+) -> None:
+    """Word importance, both networks and the weights, over the parsers of the folder that they go in."""
+    train_importance(importance_sets(corpus, gum), encodings, seed)
+    documents, sentences = labelled_texts(corpus)
+    lessons = cut_lessons([*documents, *sentences], encodings)
+    train_safety(lessons, encodings.bundle.folder, seed, safety.EPOCHS, report)
+    labelled = [labelled_lesson(text, encodings) for text in documents]
+    genres = [
+        [
+            summarised_lesson(example, encodings, number % _CHECKED == _CHECKED - 1)
+            for number, example in enumerate(examples)
+        ]
+        for examples in summarised_genres(corpus)
+    ]
+    network = train_document_network(labelled, genres, seed, document.EPOCHS, report)
+    export_document_network(network, encodings.bundle.folder)
+    news, others, *pairs = tuning_sets(corpus, gum)
+    held_out = [text for text in documents if text.split == "tune"]
+    tune(
+        held_out,
+        [pair for own in pairs for pair in own],
+        summary_scale([news, others, *pairs]),
+        encodings,
+        report,
+    )
 
 
 def train_above_encoder(
@@ -54,9 +85,7 @@ def train_above_encoder(
     pairs = sentence_pairs(corpus, "google_cased", "train")[:_TEMPLATE_PAIRS]
     pairs += sentence_pairs(corpus, "clarke_lapata_written", "train")
     train_grammar(corpus, gum, analyse_pairs(pairs, bundle), bundle)
-    train_importance(prepare_lessons(importance_sets(corpus, gum), bundle, report), bundle, seed)
-    bundle = Bundle(folder)
-    tune(tuning_sets(corpus, gum), bundle, report)
+    train_default_model(corpus, gum, Encodings(bundle, report), seed, report)
     scores = parser_scores(read_gum(corpus, "dev"), bundle)
     report("F1 on GUM dev: " + ", ".join(f"{name} {score}" for name, score in scores.items()))
     (folder / "MODEL_CARD.md").write_bytes(files(__package__).joinpath("model_card.md").read_bytes())

@@ -1,100 +1,125 @@
-"""Tunes the weights of the default model's terms, and calibrates its summary length."""
+"""Fits the default model's weights to the ratings that labels predict, and calibrates its summary length."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
-from ..errors import DocumentSkipped
-from ..evaluation.comparison import SUMMARY_WORDS
+from ..document.result import Result
+from ..evaluation.blind import BUDGETS
+from ..evaluation.documents import tally
 from ..evaluation.examples import Example
-from ..evaluation.metrics import rouge, token_f1
-from ..models.bundle import Bundle, Tuning
+from ..evaluation.metrics import token_f1
+from ..models.bundle import Tuning
+from ..models.default.chooser import summary_length, unpadded
 from ..models.default.forest import default_forest
+from ..models.default.notes import take_notes
 from ..models.default.reading import Reading
-from ..models.default.values import TERMS
-from ..models.scored import ScoredForest
-from ..numeric.arrays import Floats
+from ..models.default.scoring import Scoring
+from ..models.default.weights import Weights
+from ..numeric.arrays import Floats, Ints
 from ..options import Options
-from ..pipeline import Pipeline
-from ..readers.plain import read_text
 from ..search.decoder import Chart
+from .encoded import Encodings, Report
+from .labels import LabelledText
 
-# Each weight's start and range. The costs of cuts stay fixed, and the ranges stop the other terms from
-# outweighing them, since ROUGE rewards chopping that a reader would not.
-_WEIGHTS = {
-    "bigram": (0.1, 0.05, 0.4),
-    "keep_headline": (0.8, 0.4, 1.6),
-    "keep_edited": (0.8, 0.4, 1.6),
-    "word_importance": (2.0, 0.5, 2.0),
-    "sentence_importance": (1.2, 0.3, 1.2),
-    "novelty": (1.0, 1.0, 2.0),
-}
-_LEAST_GAIN = 0.2  # smaller gains on so few documents are noise
+# Labels on sentences can fit the first, and pairs the second. Neither shows what a cut does to a reader, so
+# the costs of cuts stay as blind reading set them. `top` is the unit.
+DOCUMENT_WEIGHTS = ("need", "summary", "digest", "jump", "opening", "junk", "novelty", "name")
+WORD_WEIGHTS = ("keep_edited", "word_importance", "bigram")
+_STEP, _MOST_STEPS = 1.6, 3
+_LEAST_GAIN = 1.0  # in standard errors of the difference; less is noise
+_PRICES = np.geomspace(0.001, 0.05, 18)
 
 
 @dataclass(frozen=True)
 class _Case:
-    example: Example
-    scored: ScoredForest  # with every weight at 1
+    reading: Reading
 
-    def score(self, scale: Floats) -> float:
-        example, forest = self.example, self.scored.forest
-        chart = Chart(replace(forest, terms=forest.terms * scale), self.scored.renderer)
-        words = len(example.references[0].split()) if example.is_pair else SUMMARY_WORDS
-        fitting = chart.lengths[chart.lengths <= words]
-        text = chart.derivations(int(fitting[-1] if len(fitting) else chart.lengths[0]), 1)[0].text
-        if example.is_pair:
-            return token_f1(text, example.references[0])
-        return sum(rouge(text, example.references, ("rouge1", "rouge2")))
+    @staticmethod
+    def of(text: str, encodings: Encodings) -> "_Case":
+        analysis, bundle = encodings.analysis(text), encodings.bundle
+        notes = take_notes(analysis.document, analysis.discourse, encodings(text).vectors, bundle)
+        analysis.discourse.notes.update(notes.arrays())
+        return _Case(Reading(analysis, bundle))
+
+    @property
+    def words(self) -> int:
+        return len(self.reading.analysis.document.text.split())
+
+    def search(self, weights: Weights) -> tuple[Chart, Ints, Floats]:
+        chart = Chart(default_forest(Scoring(self.reading, Options(), weights))[0], self.reading.renderer)
+        offered = unpadded(chart.lengths, chart.scores, self.words)
+        return chart, chart.lengths[offered], chart.scores[offered]
+
+    def within(self, weights: Weights, budgets: Sequence[int]) -> list[Result]:
+        chart, lengths, _ = self.search(weights)
+        places = np.maximum(np.searchsorted(lengths, budgets, "right") - 1, 0)
+        return [chart.derivations(length, 1)[0] for length in lengths[places].tolist()]
 
 
-def _cases(examples: list[Example], bundle: Bundle) -> list[_Case]:
-    pipeline, cases = Pipeline(Options(), bundle), []
-    for example in examples:
-        try:
-            reading = Reading(pipeline.analyse(read_text(example.text)), bundle)
-        except DocumentSkipped:
-            continue
-        cases.append(_Case(example, default_forest(reading, Options(), {})))
-    return cases
-
-
-def _tuned_weights(sets: list[list[_Case]], report: Callable[[str], None]) -> dict[str, float]:
-    """Coordinate ascent on the mean of the sets' scores."""
-
-    def objective(weights: dict[str, float]) -> float:
-        scale = np.array([weights.get(term, 1.0) for term in TERMS])
-        scores = [float(np.mean([case.score(scale) for case in cases])) for cases in sets]
-        report(f"tuning: weights {list(weights.values())} score {np.round(scores, 1).tolist()}")
-        return float(np.mean(scores))
-
-    weights = {term: start for term, (start, _, _) in _WEIGHTS.items()}
-    best = objective(weights)
-    for term, (_, least, most) in [*reversed(_WEIGHTS.items())] * 2:
-        for weight in (2 * weights[term], weights[term] / 2):
-            if (
-                least <= weight <= most
-                and (score := objective(weights | {term: weight})) > best + _LEAST_GAIN
-            ):
-                weights, best = weights | {term: weight}, score
+def ascend(
+    weights: Weights, names: Sequence[str], scores_of: Callable[[Weights], Floats], report: Report
+) -> Weights:
+    """Moves each weight in turn for as long as that surely helps."""
+    best = scores_of(weights)
+    for name in names:
+        start = weights
+        for factor in (_STEP, 1 / _STEP):
+            for _ in range(_MOST_STEPS):
+                trial = replace(weights, **{name: round(getattr(weights, name) * factor, 4)})
+                gains = (scores := scores_of(trial)) - best
+                report(f"tuning: {name} {getattr(trial, name)} gains {gains.mean():+.3f}")
+                if gains.mean() <= _LEAST_GAIN * gains.std() / len(gains) ** 0.5:
+                    break
+                weights, best = trial, scores
+            if weights != start:
                 break
     return weights
 
 
-def _summary_scale(sets: list[list[Example]]) -> float:
+def summary_scale(sets: list[list[Example]]) -> float:
     """The typical ratio of a reference's length to the square root of its source's. Each set counts alike."""
 
     def log_ratio(example: Example) -> float:
         words = np.mean([len(reference.split()) for reference in example.references])
         return float(np.log(words / len(example.text.split()) ** 0.5))
 
-    return round(float(np.exp(np.mean([np.mean(list(map(log_ratio, examples))) for examples in sets]))), 2)
+    means = [np.mean(list(map(log_ratio, examples))) for examples in sets if examples]
+    return round(float(np.exp(np.mean(means))), 2)
 
 
-def tune(sets: list[list[Example]], bundle: Bundle, report: Callable[[str], None]) -> None:
-    tuning = Tuning(
-        _tuned_weights([_cases(examples, bundle) for examples in sets], report), _summary_scale(sets)
-    )
-    (bundle.folder / "tuning.json").write_text(json.dumps(asdict(tuning), indent=2) + "\n", "utf-8")
+def _word_price(cases: list[_Case], weights: Weights, scale: float) -> float:
+    """The price at which summaries are as often longer than their target as shorter."""
+    errors = []
+    for case in cases:
+        (_, lengths, scores), target = case.search(weights), scale * case.words**0.5
+        errors.append([np.log(summary_length(lengths, scores, target, price) / target) for price in _PRICES])
+    return round(float(_PRICES[np.abs(np.mean(errors, 0)).argmin()]), 4)
+
+
+def tune(
+    documents: list[LabelledText], pairs: list[Example], scale: float, encodings: Encodings, report: Report
+) -> None:
+    cases = [_Case.of(document.text, encodings) for document in documents]
+    sentences = [_Case.of(pair.text, encodings) for pair in pairs]
+
+    def ratings(weights: Weights) -> Floats:
+        scores = []
+        for case, labels in zip(cases, documents, strict=True):
+            results = case.within(weights, [budget.words(case.words) or 0 for budget in BUDGETS])
+            scores.append(np.mean([tally(labels, result.spans).rating for result in results]))
+        return np.array(scores)
+
+    def overlaps(weights: Weights) -> Floats:
+        references = [pair.references[0] for pair in pairs]
+        texts = (
+            case.within(weights, [len(wanted.split())])[0].text
+            for case, wanted in zip(sentences, references, strict=True)
+        )
+        return np.array(list(map(token_f1, texts, references)))
+
+    weights = ascend(ascend(Weights(), WORD_WEIGHTS, overlaps, report), DOCUMENT_WEIGHTS, ratings, report)
+    tuning = Tuning(asdict(weights), scale, _word_price(cases, weights, scale))
+    (encodings.bundle.folder / "tuning.json").write_text(json.dumps(asdict(tuning), indent=2) + "\n", "utf-8")

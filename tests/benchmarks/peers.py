@@ -41,6 +41,7 @@ ROUGES = ("rouge1", "rouge2", "rougeL")
 
 
 def load_dropleaf(stages):
+    from dropleaf.compress.models.default.model import DefaultModel
     from dropleaf.compress.parsing.encoder.encoder import Encoder
     from dropleaf.compress.pipeline import Pipeline
 
@@ -58,7 +59,8 @@ def load_dropleaf(stages):
         ("Encoder", Encoder, "encode"),
         ("Discourse parser", Pipeline, "parse_encoded"),
         ("Syntax parser", Pipeline, "parse_syntax"),
-        ("Forest", Pipeline, "forest"),
+        ("Forest", DefaultModel, "forest"),
+        ("Networks", DefaultModel, "annotate"),
         ("Decoder and rendering", Pipeline, "search"),
     ):
         setattr(owner, name, timed(stage, getattr(owner, name)))

@@ -2,11 +2,11 @@
 
 import random
 from collections import defaultdict
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 import numpy as np
 import pytest
-from brute_force import classic_components, requirement_score, subsets
+from brute_force import classic_components, cohesion_score, subsets, with_gaps
 
 from dropleaf.compress.document.marks import read_marks
 from dropleaf.compress.document.render import Renderer
@@ -19,10 +19,11 @@ from dropleaf.compress.models.manifest import SHIPPED
 from dropleaf.compress.numeric.arrays import ints
 from dropleaf.compress.parsing.ds_tree import DSTree
 from dropleaf.compress.readers.plain import read_text
+from dropleaf.compress.search.cohesion import join_passages
 from dropleaf.compress.search.decoder import Chart
 from dropleaf.compress.search.forest import NONE, ForestBuilder
 from dropleaf.compress.search.lattice import Arcs, add_lattices
-from dropleaf.compress.search.requirements import join_passages
+from dropleaf.compress.search.plan import Link, plan_search
 
 WORDS = ["the", "ferry", "left", "at", "noon", "with", "a", "full", "load", "again", "but", "slowly"]
 LABELS = {name: number for number, name in enumerate("abcde", 2)}
@@ -36,13 +37,13 @@ def divide(rng, start, end, most):
     ]
 
 
-def random_text(rng):
+def random_text(rng, most=5, mark=None):
     words = rng.sample(WORDS, rng.randint(2, 8))
-    bounds = divide(rng, 0, len(words), 5) if rng.random() < 0.85 else [0, len(words)]
+    bounds = divide(rng, 0, len(words), most) if rng.random() < 0.85 else [0, len(words)]
     document = read_text(" ".join(words))
     tokens = read_tokens(document)
     marks = read_marks(tokens)
-    return words, bounds, marks, Renderer(document, tokens, marks, ints(bounds), ints(bounds))
+    return words, bounds, marks, Renderer(document, tokens, marks, ints(bounds), ints(bounds), gap_mark=mark)
 
 
 def random_tree(rng, bounds):
@@ -70,16 +71,15 @@ def random_tree(rng, bounds):
     return DSTree.of(discourse, constituents, rng.choices("abcde", k=bounds[-1]), LABELS)
 
 
-def check_chart(chart, words, scores):
+def check_chart(chart, words, scores, bounds, mark=None):
     """`scores` has every allowed choice of tokens. Each length's whole ranking must agree."""
     ranked = defaultdict(list)
     for kept, score in sorted(scores.items(), key=lambda entry: -entry[1]):
-        ranked[sum(kept)].append(
-            (" ".join(word for word, keep in zip(words, kept, strict=True) if keep), score)
-        )
+        text = with_gaps(words, kept, bounds, mark)
+        ranked[len(text.split())].append((text, score))
     assert chart.lengths.tolist() == sorted(ranked)
     stored = Compressions(
-        len(words), chart.lengths, chart.scores, 1, *chart.runs(chart.lengths), chart.components
+        2 * len(words), chart.lengths, chart.scores, 1, *chart.runs(chart.lengths), chart.components
     )
     for result in stored:
         expected = dict(ranked[result.words])
@@ -108,24 +108,26 @@ def test_classic_search_is_exact(seed):
     }
     chart = Chart(classic_forest(tree, numbers, marks, required, renderer, grammar, bigram), renderer)
     for result in check_chart(
-        chart, words, {kept: sum(terms.values()) for kept, terms in components.items()}
+        chart, words, {kept: sum(terms.values()) for kept, terms in components.items()}, bounds
     ):
         kept = tuple(word in result.text.split() for word in words)
         assert result.components == pytest.approx(components[kept], abs=1e-4)
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(120))
 def test_search_over_passages_that_need_each_other_is_exact(seed):
     rng, draw = random.Random(seed), np.random.default_rng(seed)
-    words, bounds, _, renderer = random_text(rng)
-    count, order = len(bounds) - 1, rng.sample(range(len(bounds) - 1), len(bounds) - 1)
-    parents = [rng.choice([NONE, *order[: order.index(passage)] * 2]) for passage in range(count)]
-    values, watched = draw.normal(size=len(words)), draw.random(len(words)) < 0.3
-    alone = draw.choice([0, 0.7, np.inf], len(words))
-    required, lead_ins = (
-        (draw.random(count) < 0.15).tolist(),
-        {parent for parent in parents if rng.random() < 0.2} - {NONE},
-    )
+    mark = "[…]" if seed % 3 == 0 else None
+    words, bounds, _, renderer = random_text(rng, 8, mark)
+    count, values, watched = len(bounds) - 1, draw.normal(size=len(words)), draw.random(len(words)) < 0.3
+    certain = {passage for passage in range(count) if rng.random() < 0.1 or count == 1}
+    links = [
+        Link(passage, passage - 1, rng.random(), rng.random() - 0.5, True) for passage in range(1, count)
+    ]
+    for source, target in permutations(range(count), 2):
+        if rng.random() < 0.25:
+            cost = rng.choice([0.3, 0.7, 2.0, np.inf])
+            links.append(Link(source, target, cost, rng.choice([cost, 0.1])))
     rows = ints(
         [
             (passage, before, after, NONE)
@@ -135,17 +137,26 @@ def test_search_over_passages_that_need_each_other_is_exact(seed):
             if (before, after) != (NONE, NONE)
         ]
     )
-    builder, exits = ForestBuilder(("value",)), []
-    for worth in (values, values - alone):
-        arcs = Arcs(*rows.T, np.append(worth, 0)[rows[:, 2], None])
-        exits.append(
-            add_lattices(builder, arcs.where(np.isfinite(arcs.terms[:, 0])), renderer, watched).tolist()
-        )
-    forest = builder.finish(join_passages(builder, parents, *exits, required, lead_ins))
+    builder = ForestBuilder(("value", "cohesion"))
+    terms = np.column_stack([np.append(values, 0)[rows[:, 2]], np.zeros(len(rows))])
+    exits = add_lattices(builder, Arcs(*rows.T, terms), renderer, watched).tolist()
+    # As if the passages were long, so that some links are refused.
+    plan = plan_search(np.diff(bounds) * rng.choice([1, 1, 2000]), links, certain)
+    forest = builder.finish(join_passages(builder, exits, plan, certain, 1, int(bool(mark))))
+    assert not any(link.essential for link in plan.refused)
+    held = [link for link in links if link not in plan.refused]
     scores = {
-        kept: requirement_score(kept, bounds, values, parents, watched, alone, required, lead_ins)
-        for kept in subsets(len(words))
+        kept: cohesion_score(kept, bounds, values, watched, held, certain) for kept in subsets(len(words))
     }
-    check_chart(
-        Chart(forest, renderer), words, {kept: score for kept, score in scores.items() if score is not None}
-    )
+    allowed = {kept: score for kept, score in scores.items() if score is not None}
+    check_chart(Chart(forest, renderer), words, allowed, bounds, mark)
+
+
+def test_a_long_document_has_a_bounded_number_of_states_and_keeps_its_hard_links():
+    rng, count = random.Random(0), 4000
+    hard = [Link(passage, passage - 1, np.inf, np.inf) for passage in range(1, count, 3)]
+    soft = [Link(passage, rng.randrange(passage), 1.0, 1.0) for passage in range(1, count) for _ in range(3)]
+    plan = plan_search(np.full(count, 25), hard + soft)
+    assert plan.admitted[: len(hard)] == hard
+    assert len(plan.admitted) > len(hard) and plan.refused
+    assert max(len(plan.shared[left] | plan.shared[right]) for left, right in plan.joins) <= 6

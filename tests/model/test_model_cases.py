@@ -1,11 +1,15 @@
 """The cases that concern grammar, meaning and cohesion, at every length."""
 
+import csv
 import re
 
 import pytest
 from promises import CASES
 
-from dropleaf import DropleafError, compress_text
+from dropleaf import Compressor, DropleafError, compress_text
+from dropleaf.compress.options import Options
+from dropleaf.compress.pipeline import Pipeline
+from dropleaf.compress.readers.markdown import read_markdown
 
 
 def case(number):
@@ -89,8 +93,61 @@ def test_26_nothing_dangles(outputs):
 
 def test_27_a_kept_term_comes_whole_in_its_clause(outputs):
     texts = outputs(case(27), keep=["KT-77/B"])
-    assert len(texts) > 3
+    assert any("Sales" not in text for text in texts)
     assert all("A few, from batch KT-77/B, have a loose handle." in text for text in texts)
-    with pytest.raises(DropleafError, match="KT-77/B.* has 9"):
+    with pytest.raises(DropleafError, match="KT-77/B.* has \\d+"):
         compress_text(case(27), max_words=8, keep=["KT-77/B"])
     assert compress_text(case(27), max_words=100, keep=["KT-77/B"]).text == case(27)
+
+
+def test_33_a_sentence_stays_under_its_speaker():
+    source = case(33)
+    turns = [match.span() for match in re.finditer(r"(?m)^\w+:", source)]
+    results = Compressor().candidates(source)
+    assert len(results) > 20
+    for result in results:
+        kept = {at for start, end in result.spans for at in range(start, end) if source[at].isalpha()}
+        for start, end in turns:
+            assert (start in kept) == (not kept.isdisjoint(range(end, source.index("\n", end))))
+        assert all(re.match(r"(Agent|Customer): [A-Z]", line) for line in result.text.splitlines())
+
+
+def test_41_no_phrase_outlives_what_it_depends_on(outputs):
+    texts = outputs(case(41))
+    assert any("voles" in text for text in texts) and any("carried out" not in text for text in texts)
+    for text in texts:
+        assert "twenty" not in text or "for the first time in twenty years" in text
+        assert "first time" not in text or "in twenty years" in text
+        assert "carried out" not in text or "carried out last summer" in text
+
+
+@pytest.mark.parametrize(("opening", "closing"), [("**", "**"), ("<b>", "</b>"), ("*", "*")])
+def test_42_both_marks_of_a_pair_stay(outputs, opening, closing):
+    cell = next(csv.DictReader(case(42).splitlines()))["text"].strip("*")
+    texts = outputs(opening + cell + closing)
+    assert any("May" not in text for text in texts)
+    assert all(
+        re.fullmatch(rf"{re.escape(opening)}[A-Z][^*<>]+\.{re.escape(closing)}", text) for text in texts
+    )
+
+
+def test_43_a_kept_item_keeps_its_parent():
+    pipeline = Pipeline(Options())
+    texts = [result.text for result in pipeline.decode(pipeline.analyse(read_markdown(case(43))))]
+    assert any("- Check" in text and "- Ask" not in text for text in texts)
+    for child, parent in (("     - Ask", "   - Check"), ("   - Check", "1. Stop"), ("   - Tell", "1. Stop")):
+        assert all(parent in text and child in text for text in texts if child.strip() in text)
+
+
+@pytest.mark.parametrize("model", ["default", "classic"])
+def test_44_a_word_with_an_edited_letter_stays_whole(model):
+    texts = [result.text for result in Compressor(model).candidates(case(44))[:-1]]
+    assert texts
+    assert not any(re.search(r"[][]|\b[Hh]ere\b", text.replace("[t]here", "")) for text in texts)
+
+
+def test_45_each_figure_keeps_its_year(outputs):
+    texts = outputs(case(45))
+    for figure, year in (("14 million", "2004"), ("11 million", "2003")):
+        holding = [text for text in texts if figure in text]
+        assert holding and all(year in text for text in holding)

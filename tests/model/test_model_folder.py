@@ -2,9 +2,11 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
+from promises import EXAMPLES, check_cuts, check_result
 
 from dropleaf import Compressor, DropleafError, compress_text
 from dropleaf.compress.models.bundle import load_bundle
@@ -27,6 +29,23 @@ def test_the_shipped_weights_are_small_and_hold_no_pickle():
 
 def test_a_folder_serves_as_a_model(copy):
     assert Compressor(model=str(copy)).candidates(TEXT)[0] == compress_text(TEXT, max_words=5)
+
+
+def test_a_folder_of_release_0_1_still_compresses(tmp_path):
+    """`format_1` has the files that have changed since. The manifest's hashes vouch for all of them."""
+    stored = Path(__file__).with_name("format_1")
+    for name in ("manifest.json", *json.loads((stored / "manifest.json").read_bytes())["files"]):
+        shutil.copy(stored / name if (stored / name).exists() else SHIPPED / name, tmp_path)
+    compressor, source = Compressor(tmp_path), (EXAMPLES / "harbour.txt").read_text("utf-8")
+    assert compressor.candidates(TEXT)[0].text == "The mayor opened the bridge."
+    result = compressor.compress(source, 60)
+    check_result(source, result)
+    check_cuts(source, result)
+    assert result.words > 40 and result.risk is None
+    assert sum(result.components.values()) == pytest.approx(result.log_prob)
+    assert compressor.candidates(TEXT, max_risk=0)[0].text == TEXT
+    with pytest.raises(DropleafError, match="format 1 gives no risks"):
+        compressor.compress(source, max_risk=0.1)
 
 
 def test_a_damaged_file_is_named(copy):

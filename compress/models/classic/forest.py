@@ -80,6 +80,7 @@ def classic_forest(
     renderer: Renderer,
     grammar: Grammar,
     bigram: Bigram,
+    keeps_sentences_whole: bool = False,
 ) -> Forest:
     """`words` are the tokens' numbers in the bigram model. The renderer's passages are the sentences."""
     bounds = renderer.passage_bounds
@@ -94,6 +95,9 @@ def classic_forest(
 
     # Punctuation is repaired at a cut: none that hangs on a word opens a sentence.
     arcs = arcs.where((arcs.before != NONE) | ~marks.glues_left[arcs.after] | np.isin(arcs.after, bounds))
+
+    if keeps_sentences_whole:
+        arcs = arcs.where(np.equal(*arcs.gaps(bounds)))
 
     builder = ForestBuilder(TERMS)
     exits = add_lattices(builder, lawful(arcs, renderer, marks.bonded, required), renderer)

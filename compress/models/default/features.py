@@ -1,20 +1,22 @@
-"""What the importance model knows of each word, discourse unit and sentence."""
+"""What the importance perceptrons know of each word and sentence. Stored folders fix these columns."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ...document.layout import BlockKind, Document
+from ...document.marks import BRACKETS
+from ...english.lexicon import FIRST_PERSON
 from ...english.stems import content_stem
 from ...numeric.arrays import Flags, Floats, Ints, Singles, ints, owners, sigmoid
-from ...parsing.analysis import Analysis
+from ...parsing.analysis import Discourse
 from ..bigram import Bigram
-from .cuts.parse import Parse
-from .cuts.passages import Kind, Passages
+from .parse import FINITE
 
 DISCOURSE_FEATURES = 8  # the last columns of both tables
 _RELATIONS = {"elaboration": 1, "context": 2, "attribution": 3}
-_FIRST_PERSON = frozenset(("i", "we", "you", "my", "our", "your", "me"))
 
 
 @dataclass(frozen=True)
@@ -23,20 +25,19 @@ class Vocabulary:
 
     stems: Ints  # by token; 0 for any other token
     rarity: Floats  # by token, from 0 to 1
-    names: dict[str, int]
 
     @staticmethod
     def of(lower: list[str], numbers: Ints, bigram: Bigram) -> "Vocabulary":
         names = {"": 0}
         stems = ints([names.setdefault(stem, len(names)) for stem in map(content_stem, lower)])
         surprise = np.where(numbers == 1, 13, -bigram.frequencies[numbers].astype(np.float64))
-        return Vocabulary(stems, np.clip((surprise - 4) / 9, 0, 1) * (stems > 0), names)
+        return Vocabulary(stems, np.clip((surprise - 4) / 9, 0, 1) * (stems > 0))
 
 
-def _discourse_columns(analysis: Analysis) -> Floats:
+def _discourse_columns(discourse: Discourse) -> Floats:
     """Each EDU's place among the satellites within its sentence, at [0], and above it, at [1]."""
-    opens = [*analysis.discourse.segments.opens_sentence.tolist(), True]
-    nodes, size = analysis.discourse_nodes, len(opens) - 1
+    opens = [*discourse.segments.opens_sentence.tolist(), True]
+    nodes, size = discourse.nodes, len(opens) - 1
     # Satellites and later list members on the path, its depth, and the nearest one's EDUs and relation.
     top = (0, 0, 0, size, 0)
     paths: list[list[tuple[int, int, int, int, int]]] = []
@@ -55,15 +56,42 @@ def _discourse_columns(analysis: Analysis) -> Floats:
 
 
 class Features:
-    def __init__(self, parse: Parse, passages: Passages, vocabulary: Vocabulary) -> None:
-        self._parse, self._analysis, self._vocabulary = parse, parse.analysis, vocabulary
-        self._bounds = parse.analysis.sentence_bounds
-        self._discourse = _discourse_columns(parse.analysis)
-        self._is_word = parse.analysis.tokens.is_word.astype(np.float64)
+    def __init__(self, document: Document, discourse: Discourse, tags: list[str], bigram: Bigram) -> None:
+        tokens = discourse.tokens
+        self.document, self.discourse, self._tags = document, discourse, tags
+        self.vocabulary = Vocabulary.of(tokens.lower, bigram.numbers(tokens.lower), bigram)
+        self._bounds = discourse.segments.sentence_bounds
+        self._discourse = _discourse_columns(discourse)
+        self._is_word = tokens.is_word.astype(np.float64)
         self.sentence_of = owners(self._bounds)
-        self._kinds = np.array(passages.sentence_kinds)
+        self.blocks = np.searchsorted(tokens.block_bounds, self._bounds[:-1], "right") - 1
 
-    def _mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
+    def tagged(self, tags: Collection[str]) -> Flags:
+        return np.array([tag in tags for tag in self._tags])[self.discourse.annotations.tags]
+
+    def in_block(self, kind: BlockKind) -> Flags:
+        """By sentence."""
+        return np.array([block.kind is kind for block in self.document.blocks])[self.blocks]
+
+    @cached_property
+    def has_clause(self) -> Flags:
+        return np.logical_or.reduceat(self.tagged(FINITE | {"VB"}), self._bounds[:-1])
+
+    @property
+    def place_in_tree(self) -> Floats:
+        """By sentence."""
+        return self._discourse[1, self.discourse.segments.opens_sentence]
+
+    @cached_property
+    def quoted(self) -> Flags:
+        """Within a quotation that is longer than a term."""
+        sizes, partner = np.zeros(len(self.sentence_of), np.int32), self.discourse.marks.partner
+        for opener in np.flatnonzero(partner > np.arange(len(partner))).tolist():
+            if self.discourse.tokens.forms[opener] not in BRACKETS:
+                sizes[opener + 1 : partner[opener]] = partner[opener] - opener - 1
+        return sizes > 5
+
+    def mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
         weights = self._is_word if weights is None else weights
         means: Floats = np.add.reduceat(values * weights, self._bounds[:-1]) / (
             np.add.reduceat(weights, self._bounds[:-1]) + 0.5
@@ -73,7 +101,7 @@ class Features:
     @cached_property
     def originals(self) -> Ints:
         """For each sentence, the first that has the same words."""
-        words, edges = self._parse.words, self._parse.sentence_bounds
+        words, edges = self.discourse.tokens.lower, self._bounds.tolist()
         first: dict[tuple[str, ...], int] = {}
         keys = (tuple(filter(str.isalnum, words[a:b])) for a, b in zip(edges, edges[1:], strict=False))
         return ints([first.setdefault(key, index) for index, key in enumerate(keys)])
@@ -83,9 +111,9 @@ class Features:
         return self.originals < np.arange(len(self.originals))
 
     @cached_property
-    def _usage(self) -> dict[str, Floats]:
+    def usage(self) -> dict[str, Floats]:
         """How each token's stem, and the pair that it starts, recur through the document."""
-        stems, sentence_of = self._vocabulary.stems, self.sentence_of
+        stems, sentence_of = self.vocabulary.stems, self.sentence_of
         counted, content = ~self.repeats[sentence_of], stems > 0
         _, firsts, numbers = np.unique(stems, return_index=True, return_inverse=True)
         counts = np.bincount(numbers, counted)[numbers] * content
@@ -110,25 +138,23 @@ class Features:
 
     @cached_property
     def _signals(self) -> dict[str, Floats]:
-        annotations, parse = self._analysis.discourse.annotations, self._parse
+        annotations = self.discourse.annotations
         signals = {
             name: sigmoid(annotations.signal(name))
             for name in ("keep_headline", "keep_edited", "refers_back")
         }
-        signals["quoted"] = (parse.quoted > 5).astype(np.float64)
+        signals["quoted"] = self.quoted.astype(np.float64)
         for tags in (("NNP", "NNPS"), ("CD",), ("PRP", "PRP$"), ("VBD",)):
-            signals[tags[0]] = np.array([float(tag in tags) for tag in self._analysis.labels["tag"]])[
-                annotations.tags
-            ]
+            signals[tags[0]] = self.tagged(tags).astype(np.float64)
         return signals
 
     def words(self) -> Singles:
-        rarity, discourse = self._vocabulary.rarity, self._analysis.discourse
+        rarity, discourse = self.vocabulary.rarity, self.discourse
         columns = [
             rarity,
             rarity > 0,
-            *self._usage.values(),
-            self._usage["recurrence"] * rarity,
+            *self.usage.values(),
+            self.usage["recurrence"] * rarity,
             *self._signals.values(),
         ]
         columns += [
@@ -139,22 +165,24 @@ class Features:
         return np.column_stack([*columns, within]).astype(np.float32)
 
     def sentences(self) -> Singles:
-        analysis, rarity, bounds = self._analysis, self._vocabulary.rarity, self._bounds
+        """Only a model folder of format 1 reads these."""
+        discourse, rarity, bounds = self.discourse, self.vocabulary.rarity, self._bounds
         starts, size = bounds[:-1], int(bounds[-1])
-        prose = self._kinds == Kind.SENTENCE
-        rank = np.cumsum(prose) - prose
-        central = self._mean(self._usage["recurrence"], rarity)
-        relative = [central, *(self._mean(values, rarity) for values in list(self._usage.values())[1:])]
-        relative += [self._mean(probe) for probe in analysis.discourse.annotations.salience.T]
+        paragraphs = self.in_block(BlockKind.PARAGRAPH)
+        prose = paragraphs & self.has_clause
+        rank: Ints = np.cumsum(prose) - prose
+        central = self.mean(self.usage["recurrence"], rarity)
+        relative = [central, *(self.mean(values, rarity) for values in list(self.usage.values())[1:])]
+        relative += [self.mean(probe) for probe in discourse.annotations.salience.T]
         relative.append(np.log(np.diff(bounds).clip(1, 80)))
         columns = [*relative, *((values - values.mean()) / (values.std() + 0.05) for values in relative)]
-        columns += [self._mean(values) for values in (rarity, *self._signals.values())]
-        columns += [self._kinds == kind for kind in (Kind.HEADING, Kind.ITEM, Kind.FRAGMENT)]
-        words = self._parse.words
+        columns += [self.mean(values) for values in (rarity, *self._signals.values())]
+        columns += [self.in_block(BlockKind.HEADING), self.in_block(BlockKind.ITEM), paragraphs & ~prose]
+        words = discourse.tokens.lower
         columns += [
-            self._mean(np.array([word in _FIRST_PERSON for word in words])),
+            self.mean(np.array([word in FIRST_PERSON for word in words])),
             np.array([words[end - 1] == "?" for end in bounds[1:].tolist()]),
-            np.isin(starts, analysis.tokens.block_bounds),
+            np.isin(starts, discourse.tokens.block_bounds),
             rank == 0,
             1 / (1 + rank),
             np.log1p(starts.clip(0, 1500) / 30),
@@ -162,5 +190,4 @@ class Features:
             np.full(len(starts), np.log(min(max(size, 100), 1500) / 500)),
             np.append(central[1:], 0),
         ]
-        across = self._discourse[1, analysis.discourse.segments.opens_sentence]
-        return np.column_stack([*columns, across]).astype(np.float32)
+        return np.column_stack([*columns, self.place_in_tree]).astype(np.float32)

@@ -6,14 +6,13 @@ from ...document.tokenizer import tokenize
 from ...english.stems import content_stem
 from ...numeric.arrays import Floats, Ints, owners
 from ...parsing.encoder.pieces import Embeddings
-from .features import Vocabulary
 
 _UNRELATED, _SYNONYMOUS = 0.35, 0.75  # cosines between word vectors
 _MAX_QUERY_WORDS = 64
 
 
 def relevance(
-    query: str, lower: list[str], vocabulary: Vocabulary, sentence_bounds: Ints, embeddings: Embeddings
+    query: str, lower: list[str], stems: Ints, sentence_bounds: Ints, embeddings: Embeddings
 ) -> Floats:
     """By token, from 0 to about 1.5: its sentence's match to the query, and its own."""
     wanted = list(
@@ -21,14 +20,15 @@ def relevance(
     )[:_MAX_QUERY_WORDS]
     if not wanted:
         return np.zeros(len(lower))
-    _, firsts, numbers = np.unique(vocabulary.stems, return_index=True, return_inverse=True)
+    _, firsts, numbers = np.unique(stems, return_index=True, return_inverse=True)
     own = embeddings.of_words([lower[token] for token in firsts.tolist()])
     cosines = np.einsum("dw,qw->dq", own, embeddings.of_words([word for _, word in wanted]))
     matches = 0.8 * np.clip((cosines - _UNRELATED) / (_SYNONYMOUS - _UNRELATED), 0, 1)[numbers].astype(
         np.float64
     )
-    matches[vocabulary.stems[:, None] == [vocabulary.names.get(stem, -1) for stem, _ in wanted]] = 1
-    matches[vocabulary.stems == 0] = 0
+    spelt = np.array([content_stem(lower[token]) for token in firsts.tolist()], object)
+    matches[(spelt[:, None] == np.array([stem for stem, _ in wanted], object))[numbers]] = 1
+    matches[stems == 0] = 0
     by_sentence = np.maximum.reduceat(matches, sentence_bounds[:-1])
     # A query word that is everywhere tells the sentences apart least.
     weights = np.log(1 + len(by_sentence) / (1 + by_sentence.sum(0)))

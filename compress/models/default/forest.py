@@ -1,65 +1,89 @@
-"""The default model: a log-linear score over the cuts that keep a text grammatical, true and connected."""
+"""The default model's forest: the worth of what is kept, less the costs of cuts and of broken links."""
+
+from collections import defaultdict
 
 import numpy as np
 
-from ...document.render import Renderer
-from ...numeric.arrays import Flags, ints, owners
-from ...options import Options
-from ...search.forest import NONE, ForestBuilder
+from ...numeric.arrays import Floats, ints, sigmoid
+from ...search.cohesion import join_passages
+from ...search.forest import NONE, Forest, ForestBuilder
 from ...search.lattice import Arcs, add_lattices, lawful
-from ...search.requirements import join_passages
-from ..scored import ScoredForest
-from ..terms import required_tokens
-from .cuts.junctions import find_junctions
-from .cuts.needs import find_needs
-from .reading import Reading
-from .values import BIGRAM, COHESION, CUTS, SENTENCE, TERMS, token_values
+from ...search.plan import Plan, plan_search
+from .cuts.evidence import association
+from .links import passage_links
+from .scoring import Scoring
+from .values import BIGRAM, COHESION, CUTS, TERMS
 
-_PASSAGE_COST = 1.5  # so that a few full sentences beat many scraps
+_UNSEEN_SHARE = 0.6  # of its cost, which a link pays where the search cannot tell whether it is met
 
 
-def _exits(builder: ForestBuilder, arcs: Arcs, renderer: Renderer, watched: Flags) -> list[list[int]]:
-    exits = add_lattices(builder, arcs, renderer, watched)
-    count = len(exits)
-    opened = np.bincount(arcs.passage[arcs.before == NONE], minlength=count) > 0
-    exits[~opened] = NONE
-    exits[~np.logical_or.reduceat(watched, renderer.passage_bounds[:-1]), 1] = NONE
-    listed: list[list[int]] = exits.tolist()
-    return listed
+def _sentence_cut_costs(scoring: Scoring) -> Floats:
+    """By arc, for the whole sentences that it drops from a passage of several."""
+    reading, needs = scoring.reading, scoring.needs
+    stretches, parse = reading.stretches, reading.parse
+    wanted_by = defaultdict(list)
+    each = np.where(scoring.is_hard, np.inf, needs.costs)
+    for source, target, cost in zip(
+        needs.sources.tolist(), needs.targets.tolist(), each.tolist(), strict=True
+    ):
+        wanted_by[target].append((source, cost))
+    shares = np.maximum(sigmoid(reading.notes.score("digest")), 0.01).tolist()
+    fixed = scoring.certain_sentences.copy()
+    for first in reading.passages.sentences[1:-1].tolist():  # an answer stays with its question
+        fixed[first] |= parse.words[parse.sentence_bounds[first] - 1] == "?"
+    connectives = {cut.start for cut in stretches.connectives.values()}
+    costs = np.zeros(len(stretches.arcs))
+    for arc in np.flatnonzero(stretches.sentences[:, 0] < stretches.sentences[:, 1]).tolist():
+        (first, limit), (_, before, after, _) = (
+            stretches.sentences[arc].tolist(),
+            stretches.arcs[arc].tolist(),
+        )
+        if after in connectives or fixed[first:limit].any():
+            costs[arc] = np.inf
+            continue
+        # The sentences on either side are surely kept; any other, as likely as it is important.
+        beside = {parse.sentence_of[token] for token in (before, after) if token != NONE}
+        costs[arc] = scoring.flaw_scale * scoring.weights.jump / 2 + sum(
+            cost * (1 if source in beside else shares[source])
+            for target in range(first, limit)
+            for source, cost in wanted_by[target]
+            if not first <= source < limit
+        )
+    return costs
 
 
-def default_forest(reading: Reading, options: Options, weights: dict[str, float]) -> ScoredForest:
-    analysis, parse, permitted = reading.analysis, reading.parse, reading.permitted
-    bounds = permitted.passages.bounds
-    renderer = Renderer(analysis.document, analysis.tokens, analysis.marks, analysis.sentence_bounds, bounds)
-    needs = find_needs(parse, permitted)
-    token_terms = token_values(reading, options, needs.unmet)
-    scale = np.array([weights.get(term, 1.0) for term in TERMS])
-    token_terms *= scale
-    independent = np.add.reduceat(np.isinf(needs.alone), bounds[:-1]) == 0
-    merit = token_terms[:, SENTENCE] + token_terms[:, COHESION] + independent[owners(bounds)]
-    required, present = required_tokens(analysis.document.text, analysis.tokens, options.keep, merit)
-
-    rows, costs, is_cut = find_junctions(parse, renderer, permitted.cuts)
-    passage, before, after, mark = rows.T
-    terms = np.vstack([token_terms, np.zeros(len(TERMS))])[after]
-    terms[is_cut, BIGRAM] = scale[BIGRAM] * np.minimum(
-        reading.association(np.where(mark == NONE, before, mark)[is_cut], after[is_cut]), 0
+def _arcs(scoring: Scoring) -> Arcs:
+    reading, stretches = scoring.reading, scoring.reading.stretches
+    passage, before, after, mark = stretches.arcs.T
+    terms = np.vstack([scoring.values.tokens, np.zeros(len(TERMS))])[after]
+    is_cut = stretches.of_arc != NONE
+    joined = association(
+        reading.bundle.bigram,
+        reading.numbers,
+        np.where(mark == NONE, before, mark)[is_cut],
+        after[is_cut],
     )
-    terms[:, CUTS] = -costs
-    terms[before == NONE, COHESION] -= _PASSAGE_COST
-    arcs = lawful(Arcs(passage, before, after, mark, terms), renderer, analysis.marks.bonded, required)
+    terms[is_cut, BIGRAM] = scoring.weights.bigram * np.minimum(joined, 0)
+    terms[:, CUTS] = -np.append(scoring.cut_costs, 0)[stretches.of_arc]
+    terms[:, COHESION] -= _sentence_cut_costs(scoring)
+    arcs = Arcs(passage, before, after, mark, terms).where(np.isfinite(terms.sum(1)))
+    return lawful(arcs, reading.renderer, reading.analysis.marks.bonded, scoring.required[0])
 
-    builder = ForestBuilder(TERMS)
-    attached = _exits(builder, arcs, renderer, needs.watched)
-    alone = np.append(needs.alone, 0)[arcs.after]
-    has_parent = ints(needs.parents)[arcs.passage] != NONE
-    lone_arcs = arcs.where(has_parent & np.isfinite(alone))
-    lone_arcs.terms[:, COHESION] -= alone[has_parent & np.isfinite(alone)]
-    detached = _exits(builder, lone_arcs, renderer, needs.watched)
-    needed = np.logical_or.reduceat(required, bounds[:-1]).tolist()
-    root = join_passages(builder, needs.parents, attached, detached, needed, needs.lead_ins)
+
+def default_forest(scoring: Scoring) -> tuple[Forest, Plan]:
+    reading, builder, arcs = scoring.reading, ForestBuilder(TERMS), _arcs(scoring)
+    starts = reading.passages.bounds[:-1]
+    sizes = ints(np.add.reduceat(reading.analysis.tokens.spaced, starts))
+    plan = plan_search(sizes, passage_links(scoring), scoring.certain)
+    unseen = np.zeros(len(starts))
+    for link in plan.refused:
+        unseen[link.source] += _UNSEEN_SHARE * min(max(link.mended_cost, 0), scoring.weights.need)
+    arcs.terms[:, COHESION] -= np.where(arcs.before == NONE, unseen[arcs.passage], 0)
+    watched = np.zeros(reading.parse.size, np.bool_)
+    watched[list(scoring.connectives.values())] = True
+    exits = add_lattices(builder, arcs, reading.renderer, watched)
+    exits[~np.logical_or.reduceat(watched, starts), 1] = NONE
+    gap_words = len((reading.gap_mark or "").split())
+    root = join_passages(builder, exits.tolist(), plan, scoring.certain, COHESION, gap_words)
     # Scores are of what is lost, so that none is above zero.
-    forest = builder.finish(root, (-np.maximum(token_terms, 0).sum(0)).tolist())
-    flawed = (token_terms[:, COHESION] < 0) & ~np.repeat(needed, np.diff(bounds))
-    return ScoredForest(forest, renderer, present, analysis.tokens.starts[flawed])
+    return builder.finish(root, (-np.maximum(scoring.values.tokens, 0).sum(0)).tolist()), plan

@@ -1,27 +1,65 @@
-"""What the default model works out from an analysis before it scores anything."""
+"""What the default model works out from an analysis before any weight comes in."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ...numeric.arrays import Floats, Ints, ints, sigmoid
+from ...document.render import Renderer
+from ...numeric.arrays import Flags, Floats, Ints, ints
 from ...parsing.analysis import Analysis
 from ..bigram import BOUNDARY
 from ..bundle import Bundle
-from .cuts.parse import Parse
-from .cuts.permitted import Permitted, find_cuts
-from .features import Features, Vocabulary
+from .cuts.evidence import gather_evidence
+from .cuts.stretches import Stretches, find_stretches
+from .networks import VERDICTS
+from .notes import Notes
+from .parse import Parse
+from .passages import Passages, find_passages
+
+LEAST_RISK = 0.01  # risks are in hundredths, and no cut is quite without one
 
 
 @dataclass(frozen=True)
 class Reading:
     analysis: Analysis
     bundle: Bundle
+    gap_mark: str | None = None
+
+    @cached_property
+    def notes(self) -> Notes:
+        return Notes(**self.analysis.discourse.notes)
 
     @cached_property
     def parse(self) -> Parse:
         return Parse(self.analysis)
+
+    @cached_property
+    def passages(self) -> Passages:
+        return find_passages(self.analysis)
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        analysis, passages = self.analysis, self.passages
+        labels = sorted(passages.labels.values())
+        return Renderer(
+            analysis.document,
+            analysis.tokens,
+            analysis.marks,
+            analysis.sentence_bounds,
+            passages.bounds,
+            labels,
+            self.gap_mark,
+        )
+
+    @cached_property
+    def is_spoken(self) -> Flags:
+        """The words, less the labels that introduce others."""
+        spoken = self.analysis.tokens.is_word.copy()
+        for sentence, end in self.passages.labels.items():
+            if end < self.parse.sentence_range(end - 1).stop:
+                spoken[self.parse.sentence_bounds[sentence] : end] = False
+        return spoken
 
     @cached_property
     def numbers(self) -> Ints:
@@ -29,29 +67,25 @@ class Reading:
         return ints(np.append(self.bundle.bigram.numbers(self.parse.words), BOUNDARY))
 
     @cached_property
-    def keep(self) -> tuple[Floats, Floats]:
-        """The chance that a headline writer, and an editor, would keep each token."""
-        annotations = self.analysis.discourse.annotations
-        return sigmoid(annotations.signal("keep_headline")), sigmoid(annotations.signal("keep_edited"))
+    def stretches(self) -> Stretches:
+        return find_stretches(self.parse, self.passages, self.renderer)
 
-    def association(self, before: Ints, after: Ints) -> Floats:
-        bigram, words = self.bundle.bigram, self.numbers[after]
-        return bigram.log_probs(self.numbers[before], words) - bigram.frequencies[words]
-
-    @cached_property
-    def permitted(self) -> Permitted:
-        syntax, functions = self.analysis.syntax, self.analysis.labels["function"]
-        cases = ints(np.flatnonzero(syntax.functions == functions.index("case")))
-        adjectives = ints(np.flatnonzero(syntax.functions == functions.index("amod")))
-        association = np.zeros(self.parse.size)
-        association[cases] = self.association(syntax.heads[syntax.heads[cases]], cases)
-        association[adjectives] = self.association(adjectives, adjectives + 1)
-        return find_cuts(self.parse, self.keep, association)
+    def judge(self, ranges: Ints) -> Floats:
+        networks = self.bundle.networks
+        evidence = gather_evidence(self.parse, ranges, self.bundle.bigram, networks.labels["function"])
+        return networks.judge(self.notes.states, evidence)
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
-        return Vocabulary.of(self.parse.words, self.numbers[:-1], self.bundle.bigram)
+    def verdicts(self) -> Floats:
+        """[stretch, VERDICTS]. A citation or a dateline alone is dispensable."""
+        ranges = self.stretches.ranges
+        content = np.append(0, np.cumsum(~(self.stretches.is_clutter | self.parse.punctuation)))
+        verdicts = self.judge(ranges)
+        verdicts[content[ranges[:, 0]] == content[ranges[:, 1]]] = np.eye(len(VERDICTS))[0]
+        return verdicts
 
     @cached_property
-    def features(self) -> Features:
-        return Features(self.parse, self.permitted.passages, self.vocabulary)
+    def risks(self) -> Floats:
+        """By stretch."""
+        unsafe: Floats = self.verdicts[:, VERDICTS.index("broken") :].sum(1)
+        return np.maximum(unsafe.round(2), LEAST_RISK)

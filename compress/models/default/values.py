@@ -1,83 +1,124 @@
-"""What each token is worth to the default model, term by term."""
+"""What each sentence and token is worth to the default model, term by term."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from ...document.layout import BlockKind
 from ...english.lexicon import FILLERS
-from ...numeric.arrays import Flags, Floats, ints, owners, sigmoid
-from ...options import Options
-from .cuts.clutter import run_in_captions
-from .cuts.passages import Kind
-from .focus import relevance
+from ...numeric.arrays import Flags, Floats, Ints, ints, sigmoid
 from .importance import redundancy
 from .reading import Reading
+from .weights import Weights
 
 TERMS = (
     *("bigram", "keep_headline", "keep_edited", "word_importance", "sentence_importance", "novelty"),
-    *("focus", "cuts", "cohesion"),
+    *("focus", "cuts", "cohesion", "junk"),
 )
-BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION = range(len(TERMS))
-_FOCUS_WEIGHT = 12.0
-# For each word of a byline, a repetition or a sentence whose reference may dangle. It far outweighs content,
-# so that these come last even where they would let other sentences in.
-_FLAW_COST = 40.0
-_MOSTLY_FRAGMENTS = 0.4
-_SHORT_CUT = 4
+BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION, JUNK = range(len(TERMS))
+_TYPICAL_WORDS = 24  # of a sentence
+_LABELLED_WORDS, _REPORT_WORDS = 700, 2500
+_SHARPNESS = 0.7
+_LEAST_WORTH = 0.002  # of any word that is not junk
+_FOCUS_WORTH = 1.0
+_CLUTTER_COST = 0.1  # for each token
+_REPEAT_COST = 2.0
 
 
-def _flawed_passages(reading: Reading, repeats: Flags, dangling: Flags) -> Flags:
-    passages = reading.permitted.passages
-    kinds, sizes = np.array(passages.kinds), np.diff(passages.bounds)
-    fragments = kinds == Kind.FRAGMENT
-    flawed: Flags = fragments & (sizes[fragments].sum() < _MOSTLY_FRAGMENTS * sizes.sum())
-    flawed |= (
-        np.logical_and.reduceat(repeats, passages.sentences[:-1])
-        & (kinds != Kind.HEADING)
-        & (kinds != Kind.VERBATIM)
+@dataclass(frozen=True)
+class Values:
+    sentences: Floats
+    tokens: Floats  # [token, TERMS]
+    repeats: Flags  # by sentence
+
+
+def longness(words: int) -> float:
+    """From 0 to 1. The labels cover short texts and excerpts; only summaries teach what a report is for."""
+    return float(
+        np.clip(np.log(max(words, 1) / _LABELLED_WORDS) / np.log(_REPORT_WORDS / _LABELLED_WORDS), 0, 1)
     )
-    flawed |= np.logical_or.reduceat(run_in_captions(reading.parse), passages.sentences[:-1]) & (
-        kinds == Kind.SENTENCE
+
+
+def _summary_worth(logits: Floats, words: Floats) -> Floats:
+    """Scaled so that a typical sentence among the document's best is worth 1."""
+    density, order = np.exp(_SHARPNESS * (logits - logits.max())), np.argsort(-logits, kind="stable")
+    best = order[: np.searchsorted(np.cumsum(words[order]), 3 * words.sum() ** 0.5) + 1]
+    worth: Floats = words * density / (np.average(density[best], weights=words[best] + 1e-9) * _TYPICAL_WORDS)
+    return worth
+
+
+def _opening_chances(junk: Floats, is_prose: Flags) -> Floats:
+    """The chance that each sentence is the first that is neither junk nor a heading."""
+    is_real = (1 - junk) * is_prose
+    chances: Floats = is_real * np.append(1, np.cumprod(1 - is_real)[:-1])
+    return chances
+
+
+def _anchors(reading: Reading) -> Ints:
+    """A word of each sentence that stays for as long as the sentence does, or else its root."""
+    size, bounds = reading.parse.size, reading.analysis.sentence_bounds
+    starts, ends = reading.stretches.ranges.T
+    cuttable = (
+        np.cumsum(np.bincount(starts, minlength=size + 1) - np.bincount(ends, minlength=size + 1))[:-1] > 0
     )
-    return flawed | np.logical_or.reduceat(dangling, passages.bounds[:-1])
+    fixed = np.append(np.flatnonzero(reading.is_spoken & ~cuttable), size)
+    firsts = fixed[np.searchsorted(fixed, bounds[:-1])]
+    return ints(np.where(firsts < bounds[1:], firsts, reading.parse.roots))
 
 
-def _content_terms(reading: Reading, options: Options) -> tuple[Floats, Flags]:
-    """Also returns the sentences that repeat a better one."""
-    bundle, features, stems = reading.bundle, reading.features, reading.vocabulary.stems
-    bounds, sentence_of = reading.analysis.sentence_bounds, features.sentence_of
-    importance = bundle.sentence_importance(features.sentences())
-    importance -= np.log(np.bincount(features.originals)[features.originals])  # boilerplate recurs
-    worth, repeats = redundancy(stems, bounds, ints(np.lexsort((-importance, features.repeats))))
-    salience = sigmoid(bundle.word_importance(features.words())) * (stems > 0)
-    fresh, total = (np.add.reduceat(values, bounds[:-1]) for values in (salience * worth, salience))
-    terms = np.zeros((len(stems), len(TERMS)))
-    terms[:, HEADLINE], terms[:, EDITED] = reading.keep
-    terms[:, WORD] = salience * worth
-    terms[:, SENTENCE] = (importance - importance.min())[sentence_of]
-    terms[:, NOVELTY] = (fresh / (total + 0.1))[sentence_of]
-    if options.focus:
-        words, vocabulary = reading.parse.words, reading.vocabulary
-        terms[:, FOCUS] = _FOCUS_WEIGHT * relevance(
-            options.focus, words, vocabulary, bounds, bundle.embeddings
-        )
-    # A word, however many tokens it has, is worth their mean; punctuation and "um" are worth nothing.
-    tokens = reading.analysis.tokens
-    counted, word_of = tokens.is_word & ~reading.permitted.clutter, np.cumsum(tokens.spaced) - 1
-    counted[reading.parse.where(FILLERS)] = False
-    terms *= (counted / np.maximum(np.bincount(word_of, counted)[word_of], 1))[:, None]
-    return terms, repeats | features.repeats
+def find_values(reading: Reading, weights: Weights, relevance: Floats | None) -> Values:
+    notes, parse, analysis = reading.notes, reading.parse, reading.analysis
+    tokens, bounds, sentence_of = analysis.tokens, analysis.sentence_bounds, ints(parse.sentence_of)
 
+    def totals(values: Floats | Flags) -> Floats:
+        return np.add.reduceat(values, bounds[:-1], dtype=np.float64)
 
-def token_values(reading: Reading, options: Options, unmet: Flags) -> Floats:
-    """What keeping each token adds to each term."""
-    permitted, sentence_of = reading.permitted, reading.features.sentence_of
-    passages = permitted.passages
-    terms, repeats = _content_terms(reading, options)
-    # A connective that may dangle is simply cut; anything else that may spoils its passage.
-    optional = np.zeros(len(terms), np.bool_)
-    for cut in permitted.cuts if unmet.any() else ():
-        optional[cut.start : cut.end] |= cut.end - cut.start <= _SHORT_CUT
-    flawed = _flawed_passages(reading, repeats, unmet & ~optional)
-    repeats[passages.sentences[:-1]] = False
-    flaws = flawed[owners(passages.bounds)] | permitted.clutter | repeats[sentence_of]
-    terms[:, COHESION] = -_FLAW_COST * (flaws + _SHORT_CUT * (unmet & optional))
-    return terms
+    # A word, however many tokens it has, counts once; punctuation and "um" count for nothing.
+    counted, word_of = reading.is_spoken & ~reading.stretches.is_clutter, np.cumsum(tokens.spaced) - 1
+    counted[parse.where(FILLERS)] = False
+    counts = counted / np.maximum(np.bincount(word_of, counted)[word_of], 1)
+    words, junk = totals(counts), sigmoid(notes.score("junk"))
+    kinds = np.array(
+        [analysis.document.blocks[at].kind for at in reading.passages.blocks[reading.passages.of_sentence]]
+    )
+    long = longness(int(tokens.spaced.sum()))
+    worth = (1 - 0.8 * long) * (
+        weights.top * sigmoid(notes.score("top")) + weights.digest * sigmoid(notes.score("digest"))
+    )
+    worth += (
+        (weights.summary + long)
+        * _summary_worth(notes.score("summary").astype(np.float64), words)
+        * (1 - junk)
+    )
+    worth += _LEAST_WORTH * words * (1 - junk)
+    is_prose = (kinds != BlockKind.HEADING) & (kinds != BlockKind.VERBATIM)
+
+    remaining, repeats = redundancy(
+        notes.stems, bounds, ints(np.lexsort((-worth / (words + 6), notes.repeats)))
+    )
+    repeats = (repeats | notes.repeats) & is_prose
+    salience = notes.word_importance * counts
+    stale = totals(salience * (1 - remaining)) / (totals(salience) + 0.1)
+    keep = [sigmoid(analysis.discourse.annotations.signal(name)) for name in ("keep_headline", "keep_edited")]
+    shares = np.column_stack(
+        [
+            weights.keep_headline * keep[0],
+            weights.keep_edited * keep[1],
+            weights.word_importance * notes.word_importance,
+        ]
+    )
+    shares *= counts[:, None]
+    terms, anchors = np.zeros((parse.size, len(TERMS))), _anchors(reading)
+    terms[:, HEADLINE : WORD + 1] = (
+        shares * (weights.spread * worth / (totals(shares.sum(1)) + 1e-9))[sentence_of, None]
+    )
+    terms[anchors, SENTENCE] = (1 - weights.spread) * worth + weights.opening * (1 - 0.7 * long) * (
+        relevance is None
+    ) * _opening_chances(junk, is_prose)
+    terms[anchors, NOVELTY] = -weights.novelty * worth * stale - _REPEAT_COST * repeats
+    terms[anchors, JUNK] = -weights.junk * junk
+    terms[anchors, COHESION] = -weights.sentence * (1 - 0.7 * long) - weights.heading * ~is_prose
+    terms[reading.stretches.is_clutter, JUNK] -= _CLUTTER_COST
+    if relevance is not None:
+        terms[:, FOCUS] = _FOCUS_WORTH * relevance * counts
+    return Values(worth, terms, repeats)

@@ -1,1 +1,1 @@
-"""What the default model may delete, and what it must keep together."""
+"""Cuts inside sentences: what is proposed, what is forbidden, and how risky the rest is."""

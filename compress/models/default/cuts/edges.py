@@ -1,126 +1,45 @@
-"""Checks on the words at a cut's two edges, which hold even where the parse is wrong."""
+"""The guard on a cut's edges: words, names, numbers and the marks that end a sentence stay whole."""
+
+import numpy as np
 
 from ....english import lexicon
-from .cut import Cut
-from .parse import Parse
+from ....numeric.arrays import Flags, Ints
+from ..parse import Parse
 
-_MARKS = frozenset((*'()[]"“”', "``", "''"))
-_NEEDS_MORE = frozenset(("DT", "IN", "CC", "TO", "WDT", "WP", "PRP$", "MD", "POS"))
-_COPULAS = frozenset(("is", "are", "was", "were", "be", "been"))
-_PRO_FORMS = _COPULAS | {"one", "ones", "something", "someone"}
-_MEASURES = frozenset(
-    ("second", "moment", "minute", "hour", "day", "week", "fortnight", "month", "year", "decade")
-    + (
-        "centurie",
-        "century",
-        "soon",
-        "long",
-        "mile",
-        "kilometre",
-        "kilometer",
-        "metre",
-        "meter",
-        "feet",
-        "yard",
-    )
-)
-_MEASURED = frozenset(("after", "ahead", "before", "behind", "following", "from", "into", "outside", "prior"))
-_OBJECT_SIZE = 10
-_UNIT_OPENERS = frozenset(("per", "a", "an", "or", "and", "to", "of", "out", "each", "at"))
+_PAIRED = frozenset('"“”()[]{}*_<>')
 
 
-def _breaks_punctuation(parse: Parse, start: int, end: int) -> bool:
-    if any(parse.partner[token] < 0 and parse.words[token] in _MARKS for token in range(start, end)):
-        return True
+def has_clean_edges(parse: Parse, stretches: Ints) -> Flags:
+    """For rows of start and end. Arrays have one more place, so that both -1 and the size index nothing."""
+    marks, size = parse.analysis.marks, parse.size
+    starts, ends = stretches.T
+    tags = np.array([*parse.tags, ""])
+    classes = tags.astype("U2")
+    words = [*parse.words, " "]
+    is_time = np.array([*parse.entities, ""]) == "time"
+    is_name = (tags.astype("U3") == "NNP") & ~is_time
+    partner = np.append(marks.partner, -1)
+    loose = np.append(marks.separates | marks.stops, False)
+
+    in_name = (is_name[starts - 1] & is_name[starts]) | (is_name[ends - 1] & is_name[ends])
+    takes_bound = np.isin(tags[ends], ("CD", "$")) & np.isin(classes[ends - 1], ("RB", "JJ", "IN"))
+    takes_name_of_number = (tags[ends] == "CD") & (tags[ends - 1] == "NNP") & ~is_time[ends - 1]
+    opens_unit = np.isin(classes, ("NN", "RB")) | np.array([word in lexicon.UNIT_OPENERS for word in words])
+    takes_unit = (tags[starts - 1] == "CD") & opens_unit[starts]
+
+    unpaired = np.array([word[0] in _PAIRED or word[-1] == "_" for word in words]) & (partner < 0)
+    strays = np.concatenate(([0], np.cumsum(unpaired)))
     # In `"the Rock," which stood there.` the comma cannot follow the clause out.
-    if start > 1 and parse.separates[start - 2] and 0 <= parse.partner[start - 1] < start - 1:
-        return True
+    leaves_comma = (
+        (starts > 1) & loose[starts - 2] & (partner[starts - 1] >= 0) & (partner[starts - 1] < starts - 1)
+    )
     # Nor can a cut take the sentence's own stop, inside a quotation or in "U.S."
-    if parse.partner[end - 1] >= 0 and parse.is_punctuation[end - 2] and parse.partner[end - 2] < 0:
-        return True
-    return parse.words[end - 1][-1] == "." and end == parse.sentence_bounds[parse.sentence_of[start] + 1]
+    closes_sentence = np.zeros(size + 1, np.bool_)
+    closes_sentence[parse.analysis.sentence_bounds] = True
+    takes_stop = (partner[ends - 1] >= 0) & loose[ends - 2]
+    takes_stop |= closes_sentence[ends] & np.array([word[-1] == "." for word in words])[ends - 1]
 
-
-def _splits_number_or_name(parse: Parse, start: int, end: int) -> bool:
-    tags = parse.tags
-    if end < parse.size and tags[end] in ("CD", "$") and tags[end - 1][:2] in ("RB", "JJ", "IN"):
-        return True
-    if (
-        end < parse.size
-        and tags[end] == "CD"
-        and tags[end - 1] == "NNP"
-        and parse.sentence_bounds[parse.sentence_of[start]] < start
-    ):
-        return True
-    if (
-        start
-        and tags[start - 1] == "CD"
-        and (tags[start][:2] in ("NN", "RB") or parse.words[start] in _UNIT_OPENERS)
-    ):
-        return True
-    gaps = (gap for gap in (start, end) if 0 < gap < parse.size and parse.entities[gap] != "time")
-    return any(
-        tags[gap - 1][:3] == tags[gap][:3] == "NNP" for gap in gaps if parse.entities[gap - 1] != "time"
-    )
-
-
-def _strands(parse: Parse, cut: Cut) -> bool:
-    start, end, _, top = cut
-    ends_phrase = end == parse.size or parse.is_punctuation[end]
-    if parse.heads[top] > top:
-        # What an adjective leaves behind must be its noun, and not the next verb.
-        in_series = parse.separates[start - 1] and parse.tags[start - 2] in ("JJ", "VBG", "VBN")
-        return parse.functions[top] == "amod" and (
-            parse.tags[end][:2] not in ("NN", "JJ", ",") or parse.partner[start] >= 0 or in_series
-        )
-    if parse.words[start - 1] in lexicon.FOCUSING_ADVERBS or parse.words[start - 1] in lexicon.PROVISOS:
-        return True
-    if parse.words[start - 1].removesuffix("s") in _MEASURES and parse.words[start] in _MEASURED:
-        return True  # "two days before the vote"
-    verbs = (at for at in range(start - 1, max(start - _OBJECT_SIZE, -1), -1) if parse.tags[at][:2] == "VB")
-    if parse.words[start] in lexicon.GOVERNED_PREPOSITIONS.get(parse.words[next(verbs, start)], ()):
-        return True
-    if start > 2 and parse.words[start - 3 : start] == [",", "this", "time"]:
-        return True
-    if parse.separates[start - 1]:
-        # A phrase that one comma opens runs to the next; otherwise the parse has cut it short.
-        return not ends_phrase and parse.functions[top] != "conj" and parse.functions[end] != "cc"
-    return ends_phrase and (parse.tags[start - 1] in _NEEDS_MORE or parse.words[start - 1] in _PRO_FORMS)
-
-
-def _leaves_a_modifier(parse: Parse, cut: Cut) -> bool:
-    """Whether what follows the cut may belong to its last noun, and would pass to the noun before it."""
-    end = cut.end
-    if parse.heads[cut.top] > cut.top or end == parse.size or parse.tags[end - 1][:2] != "NN":
-        return False
-    if parse.words[end + 1 : end + 2] == ["i.e."] or parse.words[end + 1 : end + 4] == ["that", "is", ","]:
-        return True
-    if parse.words[end] == "(":
-        return parse.forms[end + 1 : end + 2] != parse.words[end + 1 : end + 2]  # such as an acronym
-    opens_clause = parse.tags[end] in ("WDT", "WP", "WP$") or (
-        parse.tags[end] in ("VBG", "VBN") and parse.functions[end] in ("acl", "advcl")
-    )
-    return opens_clause and parse.tags[cut.start - 1][:2] == "NN"
-
-
-def _takes_part_of_the_clause(parse: Parse, cut: Cut) -> bool:
-    """Whether a misread modifier holds a verb's complement, a verb itself or one of two alternatives."""
-    start, end, tags = cut.start, cut.end, parse.tags
-    if parse.heads[cut.top] > cut.top:
-        return False
-    if not {"or", "nor"}.isdisjoint((parse.words[start], *parse.words[end : end + 1])):
-        return True
-    if end < parse.size and tags[end - 1][:2] == "VB" and tags[end][:2] in ("NN", "DT", "JJ"):
-        return True
-    # In "the film is, to many, a classic" the sentence resumes after the second comma.
-    first = parse.sentence_bounds[parse.sentence_of[start]]
-    commas = (at for at in range(start - 2, first, -1) if parse.separates[at])
-    opening = next(commas, None) if parse.separates[start - 1] else None
-    return opening is not None and parse.words[opening - 1] in _COPULAS
-
-
-def has_clean_edges(parse: Parse, cut: Cut) -> bool:
-    if _breaks_punctuation(parse, cut.start, cut.end) or _splits_number_or_name(parse, cut.start, cut.end):
-        return False
-    faults = (_strands, _leaves_a_modifier, _takes_part_of_the_clause)
-    return cut.top < 0 or not any(fault(parse, cut) for fault in faults)
+    bonded = np.append(marks.bonded, False)
+    splits = bonded[starts] | bonded[ends] | in_name | takes_bound | takes_name_of_number | takes_unit
+    clean: Flags = ~(splits | leaves_comma | takes_stop) & (strays[starts] == strays[ends])
+    return clean

@@ -1,24 +1,31 @@
 """From cuts to arcs: which two tokens can meet, and which comma or dash stays between them."""
 
-import re
-
 import numpy as np
 
 from ....document.render import Renderer
-from ....numeric.arrays import Flags, Floats, Ints, ints
+from ....english import lexicon
+from ....english.sounds import article_for
+from ....numeric.arrays import Ints, ints
 from ....numeric.compiled import kernel
 from ....search.forest import NONE
-from .cut import Cut
-from .parse import AUXILIARIES, SUBJECTS, Parse
+from ..parse import AUXILIARIES, FINITE, SUBJECTS, Parse
 
 # Token traits, as bits.
-_FLOATS, _OPENS, _ENDS, _STOP, _ABBREVIATION, _A, _AN, _VOWEL, _CONSONANT, _STAYS_LOWER, _JOINS, _COMMA = (
-    1 << bit for bit in range(12)
-)
-_VOWEL_SOUND = re.compile(
-    r"(?:[ai]|e(?!u|w)|o(?!n[ec]|ui)|u(?:n(?!i|an)|[^aeioun][^aeiou]))[a-z-]*$|h(?:our|onest|onou?r|eir)"
-)
-_CONSONANT_SOUND = re.compile(r"(?!h(?:our|onest|onou?r|eir|erb|istor))[b-df-hj-np-tv-wyz][a-z]*[aeiouy]")
+(
+    _FLOATS,
+    _OPENS,
+    _ENDS,
+    _STOP,
+    _ABBREVIATION,
+    _A,
+    _AN,
+    _VOWEL,
+    _CONSONANT,
+    _STAYS_LOWER,
+    _JOINS,
+    _COMMA,
+    _FINITE,
+) = (1 << bit for bit in range(13))
 _NEVER_SET_OFF = SUBJECTS | AUXILIARIES | {"mark", "case", "det", "cc", "root", "conj", "punct"}
 
 
@@ -61,7 +68,7 @@ def _owners(parse: Parse) -> Ints:
     return owners
 
 
-def _traits(parse: Parse, renderer: Renderer, cuts: list[Cut], owners: Ints) -> Ints:
+def _traits(parse: Parse, renderer: Renderer, cuts: Ints, owners: Ints) -> Ints:
     marks, position = parse.analysis.marks, np.arange(parse.size)
     floats = owners.max(1) != NONE
     closes = (marks.partner >= 0) & (marks.partner < position)
@@ -70,25 +77,23 @@ def _traits(parse: Parse, renderer: Renderer, cuts: list[Cut], owners: Ints) -> 
     )
     traits += _ENDS * (closes | marks.stops | (marks.separates & ~floats)) + _STOP * marks.stops
     # Only the tokens beside a cut can meet a new neighbour.
-    for token in {
-        at
-        for cut in cuts
-        for at in (cut.start - 2, cut.start - 1, cut.end, cut.end + 1)
-        if 0 <= at < parse.size
-    }:
+    beside = np.unique(np.concatenate([cuts[:, 0] - 2, cuts[:, 0] - 1, cuts[:, 1], cuts[:, 1] + 1]))
+    a, an = lexicon.ARTICLES
+    for token in beside[(beside >= 0) & (beside < parse.size)].tolist():
         word, form = parse.words[token], parse.forms[token]
-        spelled = form.isupper() and len(form) < 5
+        article = article_for(form)
         traits[token] |= (
             _ABBREVIATION * (word[-1] == "." and word[0] != ".")
-            | _A * (word == "a" and parse.tags[token] == "DT")
-            | _AN * (word == "an")
-            | _VOWEL * (not spelled and bool(_VOWEL_SOUND.match(word)))
-            | _CONSONANT * (not spelled and bool(_CONSONANT_SOUND.match(word)))
+            | _A * (word == a and parse.tags[token] == "DT")
+            | _AN * (word == an)
+            | _VOWEL * (article == an)
+            | _CONSONANT * (article == a)
             | _STAYS_LOWER
             * (
                 form[0].islower()
                 and (not renderer.can_capitalise(token) or bool(parse.analysis.tokens.tied[token]))
             )
+            | _FINITE * (parse.tags[token] in FINITE)
             | _JOINS * (parse.functions[token] == "cc" and not parse.is_independent(parse.heads[token]))
         )
     traits[[at for at in np.flatnonzero(floats).tolist() if parse.words[at] == ","]] |= _COMMA
@@ -127,6 +132,17 @@ def _mark_between(traits: Ints, owners: Ints, before: int, after: int) -> int:
         opens = after < owners[mark, 1] and not (
             traits[after] & _JOINS and traits[mark] & _COMMA and mark > before + 1
         )
+        if (
+            traits[after] & _FINITE
+            and traits[before + 1] & _COMMA
+            and traits[after - 1] & _COMMA
+            and after > before + 2
+        ):
+            # Between a subject and its verb, a comma only closes what another opened.
+            closes, opens = (
+                closes and owners[mark, 0] > 0 and bool(traits[owners[mark, 0] - 1] & _COMMA),
+                False,
+            )
         if (closes or opens) and (chosen == NONE or traits[chosen] & _COMMA):
             chosen = mark
     return chosen
@@ -134,58 +150,49 @@ def _mark_between(traits: Ints, owners: Ints, before: int, after: int) -> int:
 
 @kernel
 def _arcs(
-    bounds: Ints, cut_bounds: Ints, cut_ends: Ints, cut_costs: Floats,
-    traits: Ints, owners: Ints, partner: Ints, openings: Ints,
-) -> tuple[Ints, Floats]:  # fmt: skip
-    rows, costs = [0][:0], [0.0][:0]
-    cheapest = np.full(len(traits) + 1, np.inf)
+    bounds: Ints, cut_bounds: Ints, cut_ends: Ints, traits: Ints, owners: Ints, partner: Ints, openings: Ints
+) -> Ints:
+    rows = [0][:0]
+    reached = np.zeros(len(traits) + 1, np.bool_)
     for passage in range(len(bounds) - 1):
         first, limit = bounds[passage], bounds[passage + 1]
         for start in range(first, limit + 1):
             before = start - 1 if start > first else NONE
             if before != NONE and traits[before] & _FLOATS:
                 continue
-            cheapest[start], reach, position = 0.0, start, start
-            while position <= reach:
-                cost, cheapest[position] = cheapest[position], np.inf
+            reached[start], reach, position = True, start, start - 1
+            while position < reach:
+                position += 1
+                if not reached[position]:
+                    continue
+                reached[position] = False
                 after = position if position < limit else NONE
-                if cost < np.inf and after != NONE:
+                if after != NONE:
                     for cut in range(cut_bounds[position], cut_bounds[position + 1]):
                         end = min(cut_ends[cut], limit)
-                        cheapest[end], reach = min(cheapest[end], cost + cut_costs[cut]), max(reach, end)
-                if cost < np.inf and after != NONE and traits[after] & _FLOATS:
-                    cheapest[position + 1], reach = (
-                        min(cheapest[position + 1], cost),
-                        max(reach, position + 1),
-                    )
-                elif cost < np.inf:
-                    uncut = position == start or (position == start + 1 and traits[start] & _FLOATS)
-                    if uncut or _may_meet(traits, partner, openings, before, after, start):
-                        mark = _mark_between(traits, owners, before, after)
-                        rows.extend([passage, before, after, start if uncut and position > start else mark])
-                        costs.append(cost)
-                position += 1
-    return np.array(rows, np.int32).reshape(-1, 4), np.array(costs)
+                        reached[end], reach = True, max(reach, end)
+                if after != NONE and traits[after] & _FLOATS:
+                    reached[position + 1], reach = True, max(reach, position + 1)
+                    continue
+                uncut = position == start or (position == start + 1 and traits[start] & _FLOATS)
+                if uncut or _may_meet(traits, partner, openings, before, after, start):
+                    mark = _mark_between(traits, owners, before, after)
+                    rows.extend([passage, before, after, start if uncut and position > start else mark])
+    return np.array(rows, np.int32).reshape(-1, 4)
 
 
-def find_junctions(parse: Parse, renderer: Renderer, cuts: list[Cut]) -> tuple[Ints, Floats, Flags]:
-    """Rows of passage, token, next token and mark; the least cost of the cuts between; which rows cut."""
+def find_junctions(parse: Parse, renderer: Renderer, cuts: Ints) -> Ints:
+    """Rows of passage, token, next token and mark, for no cut and for each chain of adjacent `cuts`."""
     bounds = renderer.passage_bounds
     owners = _owners(parse)
     # A mark floats only between two fixed tokens of one passage.
     beside = parse.analysis.marks.separates
     owners[np.roll(beside, 1) | np.roll(beside, -1) | parse.analysis.marks.bonded] = NONE
     owners[bounds[:-1]] = owners[bounds[1:] - 1] = NONE
-    cuts = sorted(cuts)
-    owners[ints([cut.start for cut in cuts])] = NONE
-    cut_bounds = ints(np.searchsorted([cut.start for cut in cuts], np.arange(parse.size + 1)))
-    ends, costs = ints([cut.end for cut in cuts]), np.array([cut.cost for cut in cuts], np.float64)
+    owners[renderer.label_ends - 1] = NONE
+    cuts = cuts[np.argsort(cuts[:, 0], kind="stable")]
+    owners[cuts[:, 0]] = NONE
+    cut_bounds = ints(np.searchsorted(cuts[:, 0], np.arange(parse.size + 1)))
     traits = _traits(parse, renderer, cuts, owners)
-    rows, row_costs = _arcs(
-        bounds, cut_bounds, ends, costs, traits, owners, parse.analysis.marks.partner, renderer.openings
-    )
-    passage, before, after, mark = rows.T
-    gaps = np.where(after == NONE, bounds[passage + 1], after) - np.where(
-        before == NONE, bounds[passage], before + 1
-    )
-    return rows, row_costs, gaps > (mark != NONE)
+    partner = parse.analysis.marks.partner
+    return _arcs(bounds, cut_bounds, ints(cuts[:, 1]), traits, owners, partner, renderer.openings)

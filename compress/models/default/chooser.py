@@ -1,0 +1,68 @@
+"""Which lengths to offer, and which one is the summary."""
+
+import numpy as np
+
+from ...numeric.arrays import Flags, Floats, Ints
+from ...numeric.compiled import kernel
+
+_LEAST_OFFERED = 0.81  # of a document's lengths
+_LEAST_USE = 0.7  # of a budget, where the lengths exist
+_SHORT_TEXT = 100
+_EARNED_SHARE = 0.6  # of the going rate, which further words must earn
+_TOLERATED = 0.04
+_GLARING = 0.8  # about one dangling sentence
+_SUMMARY_RANGE = 1.6
+
+
+@kernel
+def _going_rates(lengths: Ints, scores: Floats) -> Floats:
+    """What a word earns at each length, along the upper concave hull of the scores."""
+    hull = [0]
+    for point in range(1, len(lengths)):
+        while len(hull) > 1:
+            first, middle = hull[-2], hull[-1]
+            rise = (scores[middle] - scores[first]) * (lengths[point] - lengths[first])
+            if rise > (scores[point] - scores[first]) * (lengths[middle] - lengths[first]):
+                break
+            hull.pop()
+        hull.append(point)
+    rates = np.zeros(len(lengths))
+    for corner in range(1, len(hull)):
+        first, last = hull[corner - 1], hull[corner]
+        rates[first + 1 : last + 1] = (scores[last] - scores[first]) / (lengths[last] - lengths[first])
+    return rates
+
+
+def padding(lengths: Ints, scores: Floats) -> Floats:
+    """How much better some shorter text is, once each further word has paid for its place."""
+    rates = np.maximum(_going_rates(lengths, scores), 0)
+    net = scores - np.cumsum(_EARNED_SHARE * rates * np.diff(lengths, prepend=lengths[0]))
+    shortfall: Floats = np.maximum.accumulate(net) - net
+    return shortfall
+
+
+def unpadded(lengths: Ints, scores: Floats, source_words: int) -> Flags:
+    """Withholds the lengths that only scraps reach, so that a budget gets a shorter text that reads better.
+
+    Few lengths can go, so the worst go first, and padding is worst in a short text.
+    """
+    offered, shortfall = np.ones(len(lengths), np.bool_), padding(lengths, scores)
+    allowance = len(lengths) if source_words <= _SHORT_TEXT else len(lengths) - _LEAST_OFFERED * source_words
+    padded = np.flatnonzero(shortfall[:-1] > _TOLERATED)
+    harm = np.minimum(shortfall[padded], _GLARING) / lengths[padded].astype(np.float64) ** 1.5
+    below, above = list(range(-1, len(lengths) - 1)), list(range(1, len(lengths) + 1))
+    for index in padded[np.argsort(-harm, kind="stable")].tolist():
+        is_short = lengths[index] <= max(_SHORT_TEXT, source_words / 3)
+        may_go = allowance >= 1 or (is_short and shortfall[index] > _GLARING / 4)
+        if may_go and lengths[below[index]] >= _LEAST_USE * (lengths[above[index]] - 1):
+            offered[index] = False
+            above[below[index]], below[above[index]] = above[index], below[index]
+            allowance -= 1
+    return offered
+
+
+def summary_length(lengths: Ints, scores: Floats, target: float, word_price: float) -> int:
+    """Near the target, the length past which further words no longer earn their price."""
+    distance = np.abs(np.log(lengths / target))
+    near = distance <= max(np.log(_SUMMARY_RANGE), distance.min())
+    return int(lengths[near][np.argmax((scores - word_price * lengths)[near])])

@@ -1,0 +1,267 @@
+"""Hard guards on what a cut may take, over grammar and closed word classes.
+
+Each guard ties tokens to others: a stretch that deletes the first of a pair must delete the second too.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ....english import lexicon
+from ....numeric.arrays import Flags, Ints, ints
+from ....numeric.compiled import kernel
+from ..parse import AUXILIARIES, SUBJECTS, Parse
+from .proposals import KINDS, complementisers
+from .scope import scope_ties
+
+Ties = Iterator[tuple[int, int]]
+_COMPLEMENTS = frozenset(("obj", "iobj", "ccomp", "xcomp"))
+_PHRASES = frozenset(("obl", "obl:unmarked", "obl:agent", "nmod", "nmod:unmarked"))
+_QUOTED_TERM = 10  # a quotation this short is a title or a term
+
+
+def _arguments(parse: Parse) -> Ties:
+    """All but optional dependents stay with their head, and so does a phrase that completes its verb."""
+    optional = {cut.start for cut in complementisers(parse)}
+    completes = (parse.analysis.discourse.annotations.signal("argument") > 0).tolist()
+    for token, function in enumerate(parse.functions):
+        head = parse.heads[token]
+        if parse.is_punctuation[token] or token in optional:
+            continue
+        if function == "dep" and parse.is_set_off(token) and parse.partner[parse.starts[token]] >= 0:
+            pass  # an aside in brackets, of no known function
+        elif function == "cc":
+            # It can go with either of the two things that it joins.
+            if parse.functions[head] == "conj" and not parse.is_independent(head):
+                yield token, head
+        elif function not in KINDS or (function == "obl" and token > head and completes[parse.starts[token]]):
+            yield token, head
+        elif function == "appos" and not parse.is_set_off(token):
+            yield token, head  # it says which one is meant
+        elif function == "conj" and parse.functions[head] in SUBJECTS:
+            yield token, head  # the verb agrees with both
+        if function != "conj" and function != "root":
+            yield head, token  # nothing outlives its head
+
+
+def _complements(parse: Parse) -> Ties:
+    """A passive or a verb with no tense is left hanging without its first phrase, as "carried out" is."""
+    for verb, tag in enumerate(parse.tags):
+        if tag[:2] != "VB" or not parse.children[verb]:
+            continue
+        later = [
+            child
+            for child in parse.children[verb]
+            if child > verb and parse.functions[child] != "compound:prt"
+        ]
+        hangs = parse.functions[verb] in ("acl", "advcl", "xcomp") and not parse.has(verb, SUBJECTS)
+        if (
+            later
+            and (hangs or parse.has(verb, ("aux:pass",)))
+            and parse.functions[later[0]] not in ("conj", "parataxis")
+        ):
+            is_day = not lexicon.WEEKDAYS.isdisjoint(
+                parse.words[parse.starts[later[0]] : parse.ends[later[0]]]
+            )
+            if hangs or not (is_day or parse.is_set_off(later[0])):
+                yield later[0], verb
+        # In "begged a dispatcher to send help" the parser may see a purpose.
+        for before, child in pairwise(later):
+            is_told = parse.functions[before] in ("obj", "iobj") and parse.entities[before] == "person"
+            if is_told and parse.tags[parse.starts[child]] == "TO" and not parse.is_set_off(child):
+                yield child, verb
+
+
+def _marks(parse: Parse) -> Ties:
+    for opener, closer in enumerate(parse.partner):
+        if closer > opener:
+            yield from ((opener, closer), (closer, opener))
+            if closer - opener <= _QUOTED_TERM and parse.words[opener] not in "([{":
+                yield from ((token, opener) for token in range(opener + 1, closer))
+
+
+def _qualified(parse: Parse, token: int) -> int:
+    """The head of the claim that a word bears on: of the clause above, where its own only adds to that."""
+    clause = parse.clause_of(token)
+    return parse.heads[clause] if parse.functions[clause] in ("advcl", "parataxis") else clause
+
+
+def _negations(parse: Parse) -> Ties:
+    for token in parse.where(lexicon.NEGATIONS):
+        yield token, parse.clause_of(token)
+
+
+def _conditions(parse: Parse) -> Ties:
+    for token in parse.conditions:
+        yield token, _qualified(parse, token)
+    for token, function in enumerate(parse.functions):  # "Had the pump failed, ..."
+        is_inverted = function == "advcl" and parse.functions[parse.starts[token]] in AUXILIARIES
+        if is_inverted and parse.has(token, SUBJECTS):
+            yield token, parse.heads[token]
+    for modal in parse.where(lexicon.PREDICTIONS):  # "With a win, Leeds will ..."
+        clause = parse.heads[modal]
+        for child in parse.children[clause] if parse.tags[modal] == "MD" else ():
+            if (
+                child < modal
+                and parse.functions[child] in ("obl", "advcl")
+                and parse.entities[child] != "time"
+            ):
+                yield from ((token, clause) for token in range(parse.starts[child], parse.ends[child]))
+    yield from _satellites(parse, "contingency")
+
+
+def _hedges(parse: Parse) -> Ties:
+    for token in parse.where(lexicon.HEDGES):
+        yield token, parse.heads[token]
+    for token in parse.where(frozenset(lexicon.AT_LEAST[1:])):  # "at least in London"
+        if parse.words[token - 1] == lexicon.AT_LEAST[0] and "CD" not in parse.tags[token : token + 3]:
+            yield token, parse.clause_of(parse.heads[token])
+
+
+def _attributions(parse: Parse) -> Ties:
+    for token in parse.where(lexicon.SOURCES):
+        yield token, parse.clause_of(parse.heads[token])
+    # In "..., prosecutors charged" the verb lacks a complement, as the rest of the sentence is one.
+    for token, function in enumerate(parse.functions):
+        comments = function in ("parataxis", "advcl", "acl:relcl") and parse.tags[token][:2] == "VB"
+        if comments and parse.is_independent(token) and not parse.has(token, _COMPLEMENTS):
+            is_bare = parse.is_set_off(token) and not parse.has(token, _PHRASES)
+            if function == "parataxis" or is_bare:
+                yield token, parse.heads[token]
+    yield from _satellites(parse, "attribution")
+
+
+def _satellites(parse: Parse, relation: str) -> Ties:
+    """The top word of each such discourse unit, with that of its nucleus in the same sentence."""
+    edges, nodes = parse.analysis.discourse.segments.edu_bounds.tolist(), parse.analysis.discourse_nodes
+
+    def top(start: int, end: int) -> list[int]:
+        words = [at for at in range(start, end) if not parse.is_punctuation[at]]
+        return [at for at in words if parse.heads[at] == at or not start <= parse.heads[at] < end][:1]
+
+    for node in nodes:
+        if not node.nucleus and node.relation.startswith(relation):
+            start, end = edges[nodes[node.parent].start], edges[nodes[node.parent].end]
+            first, limit = edges[node.start], edges[node.end]
+            if parse.sentence_of[start] == parse.sentence_of[end - 1]:
+                nucleus = top(limit, end) if first == start else top(start, first)
+                yield from zip(top(first, limit), nucleus, strict=False)
+
+
+def _alternatives(parse: Parse) -> Ties:
+    """ "A or B" and "A but B" do not come down to A, and a list keeps its "and"."""
+    lists: dict[int, list[int]] = {}
+    for token, function in enumerate(parse.functions):
+        if function == "conj":
+            lists.setdefault(parse.heads[token], []).append(token)
+    for first, others in lists.items():
+        joiners = {parse.words[parse.starts[other]] for other in others}
+        around = parse.words[parse.starts[first] : parse.ends[first] + 2]
+        if not (lexicon.ALTERNATIVES.isdisjoint(joiners) and lexicon.COLLECTIVES.isdisjoint(around)):
+            yield from ((other, first) for other in others)
+            if joiners & lexicon.ALTERNATIVES - lexicon.CONTRASTS:
+                yield first, others[-1]
+        yield others[-1], others[0]
+
+
+def _figures(parse: Parse) -> Ties:
+    """A figure keeps its bound, its period and the other end of its range."""
+    heads, functions, tags = parse.heads, parse.functions, parse.tags
+    measured: dict[int, int] = {}
+    for token in [at for at, tag in enumerate(tags) if tag == "CD"]:
+        noun = heads[token] if functions[token] in ("nummod", "compound") else token
+        for child in (*parse.children[token], *parse.children[noun]):
+            if functions[child] == "advmod" and child < token:
+                yield child, token
+            # "2,000 business and political leaders" counts both.
+            counted = (
+                child
+                if functions[child] in ("amod", "compound")
+                else noun
+                if functions[child] == "conj"
+                else None
+            )
+            if counted is not None and noun != token:
+                yield from (
+                    (other, token)
+                    for other in parse.children[counted]
+                    if functions[other] == "conj" and not parse.has(other, ("nummod", "det"))
+                )
+        if "time" not in (parse.entities[noun], parse.entities[token]) and functions[noun] != "appos":
+            measured[parse.clause_of(token)] = token
+    for token, function in enumerate(functions):
+        if function not in _PHRASES:
+            continue
+        start, end = parse.starts[token], parse.ends[token]
+        is_period = parse.entities[token] == "time" and lexicon.WEEKDAYS.isdisjoint(parse.words[start:end])
+        if is_period and (figure := measured.get(parse.clause_of(token))) is not None:
+            yield token, figure
+        if parse.entities[token] == "time" and functions[token].endswith("unmarked") and start:
+            # "Fifty years ago" and "this weekend" name one time.
+            before = start - 1
+            while (
+                parse.entities[before] != "time" and parse.children[before] and parse.starts[before] < before
+            ):
+                before -= 1
+            if parse.entities[before] == "time" and parse.sentence_of[before] == parse.sentence_of[token]:
+                yield before, token
+        if parse.words[start] == lexicon.FROM and parse.words[end : end + 1] == [lexicon.TO]:
+            yield from ((token, end), (end, token))
+
+
+def could_be_meant(parse: Parse, pronoun: int, candidates: range) -> list[int]:
+    """The nouns that agree with a third-person pronoun."""
+    word, tags, entities = parse.words[pronoun], parse.tags, parse.entities
+    nouns = [at for at in candidates if tags[at][:2] == "NN" and entities[at] != "none"]
+    if word in lexicon.HE_OR_SHE:
+        return [at for at in nouns if entities[at] == "person" and tags[at][-1] != "S"]
+    if word in lexicon.THEY:
+        return [at for at in nouns if tags[at][-1] == "S" and entities[at] != "time"]
+    if word in lexicon.IT:
+        return [at for at in nouns if parse.functions[at] in SUBJECTS and entities[at] != "person"]
+    return [at for at in nouns if entities[at] == "place"]
+
+
+def pronouns(parse: Parse) -> list[int]:
+    found = parse.where(lexicon.HE_OR_SHE | lexicon.THEY | lexicon.IT | {lexicon.THERE})
+    return [token for token in found if parse.functions[token] != "expl"]
+
+
+def _antecedents(parse: Parse) -> Ties:
+    for token in pronouns(parse):
+        nouns = could_be_meant(parse, token, range(parse.sentence_range(token).start, token))
+        yield from ((noun, token) for noun in nouns[:1])
+
+
+GUARDS: dict[str, Callable[[Parse], Ties]] = {
+    "arguments": _arguments,
+    "complements": _complements,
+    "marks": _marks,
+    "negation": _negations,
+    "condition": _conditions,
+    "hedge": _hedges,
+    "attribution": _attributions,
+    "alternatives": _alternatives,
+    "figures": _figures,
+    "antecedents": _antecedents,
+    "scope": scope_ties,
+}
+
+
+@kernel
+def _hold_their_ties(stretches: Ints, firsts: Ints, lasts: Ints) -> Flags:
+    whole = np.ones(len(stretches), np.bool_)
+    for row in range(len(stretches)):
+        start, end = stretches[row]
+        whole[row] = firsts[start:end].min() >= start and lasts[start:end].max() < end
+    return whole
+
+
+def respects(stretches: Ints, ties: list[tuple[int, int]], size: int) -> Flags:
+    """Which rows of start and end take everything that is tied to what they take."""
+    firsts, lasts = np.tile(np.arange(size, dtype=np.int32), (2, 1))
+    tokens, others = ints(ties).reshape(-1, 2).T
+    np.minimum.at(firsts, tokens, others)
+    np.maximum.at(lasts, tokens, others)
+    return _hold_their_ties(stretches, firsts, lasts)

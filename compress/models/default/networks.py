@@ -1,0 +1,106 @@
+"""Runs the default model's two networks: one judges cuts inside sentences, and one reads the document."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...numeric.arrays import Floats, Ints, Singles, sigmoid
+from ...numeric.compiled import summing_kernel
+from ...parsing.encoder.session import open_session
+from .cuts.evidence import AFTER, BEFORE, FIRST, GOVERNOR, LAST, ROLES, TOP, Evidence
+from .inputs import Labels, TokenInputs
+from .sentences.evidence import DocumentEvidence
+
+States = NDArray[np.int8]
+VERDICTS = ("dispensable", "central", "broken", "misleading")
+SENTENCE_SCORES = ("top", "digest", "junk", "summary")  # logits; the last is relative to the document
+LINK_SCORES = ("needs", "misleads")  # the first includes the second
+STATE_STEP = 1 / 127
+SPAN_VIEWS = ROLES + 6
+_ROWS = 2048  # at a time, which bounds memory
+
+
+@summing_kernel
+def _span_views(states: States, roles: Ints, sentences: Ints) -> Singles:
+    """The states in each role, the mean and maximum inside and outside, and two products."""
+    views = np.zeros((len(roles), SPAN_VIEWS, states.shape[1]), np.float32)
+    step = np.float32(STATE_STEP)
+    for row in range(len(roles)):
+        view, (first, limit) = views[row], sentences[row]
+        start, end = roles[row, FIRST], roles[row, LAST] + 1
+        for role in range(ROLES):
+            for unit in range(states.shape[1] if roles[row, role] >= 0 else 0):
+                view[role, unit] = states[roles[row, role], unit] * step
+        view[ROLES + 1] = view[ROLES + 3] = -1  # the least that a state can be
+        for token in range(first, limit):
+            inside = start <= token < end
+            mean, most = view[ROLES + 2 * (not inside)], view[ROLES + 1 + 2 * (not inside)]
+            share = np.float32(1 / (end - start if inside else limit - first - end + start))
+            for unit in range(states.shape[1]):
+                value = states[token, unit] * step
+                mean[unit] += value * share
+                most[unit] = max(most[unit], value)
+        for unit in range(states.shape[1]):
+            view[ROLES + 4, unit] = view[TOP, unit] * view[GOVERNOR, unit]
+            view[ROLES + 5, unit] = view[BEFORE, unit] * view[AFTER, unit]
+    return views.reshape(len(roles), SPAN_VIEWS * states.shape[1])
+
+
+def _batches(size: int) -> Iterator[slice]:
+    return (slice(start, start + _ROWS) for start in range(0, max(size, 1), _ROWS))
+
+
+class Networks:
+    def __init__(self, folder: Path, labels: Labels) -> None:
+        self._folder, self.labels = folder, labels
+
+    @cached_property
+    def _sessions(self) -> dict[str, Any]:
+        names = ("safety_tokens", "safety", "document_tokens", "document", "links")
+        return {name: open_session(self._folder / f"{name}.onnx") for name in names}
+
+    def _run(self, name: str, *columns: NDArray[Any]) -> list[Singles]:
+        outputs: list[Singles] = self._sessions[name].run(None, {"rows": np.concatenate(columns, 1)})
+        return outputs
+
+    def read(self, inputs: TokenInputs, evidence: DocumentEvidence) -> tuple[States, Singles, Singles]:
+        """Each token's state for the safety head, each sentence's logits, and each pair's chances."""
+        states, hidden = [], []
+        for batch in _batches(len(evidence.tokens)):
+            rows = inputs.rows(batch)
+            states.append(np.rint(self._run("safety_tokens", rows)[0] / STATE_STEP).astype(np.int8))
+            hidden.append(self._run("document_tokens", rows, evidence.tokens[batch])[0])
+        tokens, starts = np.concatenate(hidden), evidence.bounds[:-1]
+        most = np.maximum.reduceat(tokens, starts)
+        mean = np.add.reduceat(tokens, starts) / np.diff(evidence.bounds).astype(np.float32)[:, None]
+        heading = np.where(evidence.headings[:, None] >= 0, most[evidence.headings], np.float32(0))
+        scores, as_source, as_target = self._run(
+            "document", mean, most, tokens[starts], heading, evidence.sentences
+        )
+        chances = []
+        for batch in _batches(len(evidence.pairs)):
+            source, target = as_source[evidence.pairs[batch, 0]], as_target[evidence.pairs[batch, 1]]
+            chances.append(
+                sigmoid(self._run("links", source, target, source * target, evidence.pair_columns[batch])[0])
+            )
+        return np.concatenate(states), scores, np.concatenate(chances).astype(np.float32)
+
+    def judge(self, states: States, evidence: Evidence) -> Floats:
+        """Each stretch's chance of each of VERDICTS."""
+        logits = np.concatenate(
+            [
+                self._run(
+                    "safety",
+                    _span_views(states, evidence.roles[at], evidence.sentences[at]),
+                    evidence.columns[at],
+                )[0]
+                for at in _batches(len(evidence.roles))
+            ]
+        )
+        odds = np.exp(logits - logits.max(1, keepdims=True), dtype=np.float64)
+        chances: Floats = odds / odds.sum(1, keepdims=True)
+        return chances

@@ -1,0 +1,1 @@
+"""Whole sentences: which matter, which are junk, and which need which."""

@@ -1,0 +1,199 @@
+"""What the document network is told of each token, sentence and pair of sentences, without syntax."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....document.layout import BlockKind
+from ....numeric.arrays import Flags, Floats, Ints, Singles, ints, sigmoid
+from ....numeric.compiled import kernel
+from ..features import Features
+from ..inputs import Labels
+from .names import ShortForm, short_forms
+
+_BEHIND, _AHEAD = 5, 2  # the neighbours that any sentence may need
+_INTRODUCERS = 2
+_OVERLAPS = 6
+_LONG = 1500  # tokens; longer documents look alike to the network
+
+
+@dataclass(frozen=True)
+class DocumentEvidence:
+    bounds: Ints
+    headings: Ints  # the heading above each sentence, or -1
+    tokens: Singles
+    sentences: Singles
+    pairs: Ints  # rows of a sentence and one that it may need, in order
+    pair_columns: Singles
+
+
+def find_short_forms(features: Features, labels: Labels) -> list[ShortForm]:
+    is_person = np.array([name == "person" for name in labels["entity"]])[
+        features.discourse.annotations.entities
+    ]
+    return short_forms(features.discourse, features.tagged(("NNP",)), is_person)
+
+
+@kernel
+def _mentions(stems: Ints, sentence_of: Ints) -> Ints:
+    """The first and the latest earlier sentence that has each token's stem, or -1."""
+    seen = np.full((stems.max() + 1, 3), -1, np.int32)  # first, latest, and the one before that
+    found = np.full((len(stems), 2), -1, np.int32)
+    for token in np.flatnonzero(stems):
+        own, sentence = seen[stems[token]], sentence_of[token]
+        if own[1] != sentence:
+            own[0], own[1], own[2] = own[0] if own[0] >= 0 else sentence, sentence, own[1]
+        if own[2] >= 0:
+            found[token, 0], found[token, 1] = own[0], own[2]
+    return found
+
+
+@kernel
+def _introducers(bounds: Ints, firsts: Ints, weights: Floats) -> Ints:
+    """For each sentence, those that first mention most of what it speaks of, or -1."""
+    best, sums = np.full((len(bounds) - 1, _INTRODUCERS), -1, np.int32), np.zeros(len(bounds))
+    for sentence in range(len(best)):
+        own = firsts[bounds[sentence] : bounds[sentence + 1]]
+        for token in range(len(own)):
+            sums[own[token]] += weights[bounds[sentence] + token] * (own[token] >= 0)
+        for place in range(_INTRODUCERS):
+            for first in own:
+                if sums[first] > sums[best[sentence, place]]:
+                    best[sentence, place] = first
+            sums[best[sentence, place]] = 0
+        sums[own] = 0
+    return best
+
+
+@kernel
+def _overlaps(pairs: Ints, bounds: Ints, stems: Ints, mentions: Ints, weights: Floats) -> Floats:
+    """Sums of two weights over the source's words that the target has, has first, and had last."""
+    sums, holder = np.zeros((len(pairs), 3, 2)), np.full(stems.max() + 1, -1)
+    for row in range(len(pairs)):
+        source, target = pairs[row]
+        for token in range(bounds[target], bounds[target + 1]):
+            holder[stems[token]] = target
+        for token in range(bounds[source], bounds[source + 1]):
+            if stems[token] and holder[stems[token]] == target:
+                for kind, counts in enumerate(
+                    (True, mentions[token, 0] == target, mentions[token, 1] == target)
+                ):
+                    sums[row, kind, 0] += counts * weights[token, 0]
+                    sums[row, kind, 1] += counts * weights[token, 1]
+    return sums.reshape(len(pairs), _OVERLAPS)
+
+
+def _nuclei(features: Features) -> Ints:
+    """The sentence that each one attaches to in the discourse tree, or -1."""
+    tree, opens = features.discourse.tree, features.discourse.segments.opens_sentence
+    sentence_of, governors = (np.cumsum(opens) - 1).tolist(), [-1] * int(opens.sum())
+    heads: dict[tuple[int, int], int] = {}
+    for (start, split, end), label in zip(reversed(tree.splits.tolist()), reversed(tree.labels), strict=True):
+        left, right = (
+            heads.pop((start, split), sentence_of[start]),
+            heads.pop((split, end), sentence_of[split]),
+        )
+        heads[start, end], other = (left, right) if label[0] == "N" else (right, left)
+        if left != right:
+            governors[other] = heads[start, end]
+    return ints(governors)
+
+
+def _latest(flags: Flags) -> Ints:
+    """For each place, the last earlier one that is flagged, or -1."""
+    return ints(np.append(-1, np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))[:-1]))
+
+
+def _sentence_columns(features: Features, headings: Ints, short: Floats) -> Singles:
+    tokens, bounds = features.discourse.tokens, features.discourse.segments.sentence_bounds
+    starts, size, number = bounds[:-1], len(tokens), np.arange(len(bounds) - 1)
+    rarity, blocks = features.vocabulary.rarity, features.blocks
+    prose = features.in_block(BlockKind.PARAGRAPH) & features.has_clause
+    rank: Ints = np.cumsum(prose) - prose
+    relative = [features.mean(values, rarity) for values in features.usage.values()]
+    relative.append(np.log(np.diff(bounds).clip(1, 80)) / 2)
+    last = np.array([tokens.forms[end - 1][-1] for end in bounds[1:].tolist()])
+    columns = [
+        *relative,
+        *((values - values.mean()) / (2 * values.std() + 0.1) for values in relative),
+        *(features.in_block(kind) for kind in BlockKind),
+        *(last == mark for mark in ".?:"),
+        tokens.is_word[bounds[1:] - 1],
+        features.has_clause,
+        features.repeats,
+        np.log(np.bincount(features.originals)[features.originals].clip(1, 8)),
+        np.diff(blocks, prepend=-1) > 0,
+        np.diff(blocks, append=blocks[-1] + 1) > 0,
+        np.log(np.bincount(blocks)[blocks].clip(1, 12)) / 2,
+        number == 0,
+        prose & (rank == 0),
+        1 / (1 + rank),
+        1 / (len(number) - number),
+        (headings >= 0) / (number - headings),
+        np.log1p(starts.clip(0, _LONG) / 30) / 2,
+        np.log1p((size - bounds[1:]).clip(0, _LONG) / 30) / 2,
+        starts / size,
+        np.full(len(starts), np.log(min(max(size, 100), 4 * _LONG) / 600)),
+        np.log1p(np.add.reduceat(short, starts)),
+    ]
+    return np.column_stack([*columns, features.place_in_tree / 2]).astype(np.float32)
+
+
+def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentEvidence:
+    discourse, vocabulary, sentence_of = features.discourse, features.vocabulary, features.sentence_of
+    bounds, blocks = discourse.segments.sentence_bounds, features.blocks
+    count, mentions = len(blocks), _mentions(vocabulary.stems, sentence_of)
+    refers = sigmoid(discourse.annotations.signal("refers_back"))
+    short = np.zeros(len(sentence_of))
+    short[[form.token for form in shortened]] = 1
+    was_seen = mentions[:, 1] >= 0
+    token_columns = [
+        vocabulary.rarity,
+        *features.usage.values(),
+        was_seen,
+        was_seen / np.maximum(sentence_of - mentions[:, 1], 1),
+        was_seen / (1 + np.maximum(mentions[:, 0], 0)),
+        short,
+        features.quoted,
+        1 / (1 + np.arange(len(short)) - bounds[sentence_of]),
+    ]
+
+    headings, nuclei = _latest(features.in_block(BlockKind.HEADING)), _nuclei(features)
+    number = np.arange(count)
+    openers = np.searchsorted(blocks, blocks)
+    introducers = _introducers(bounds, ints(mentions[:, 0]), vocabulary.rarity * (0.3 + refers))
+    near = number[:, None] + [step for step in range(-_BEHIND, _AHEAD + 1) if step]
+    targets = np.column_stack([near, introducers, headings, nuclei, openers])
+    is_pair = (targets >= 0) & (targets < count) & (targets != number[:, None])
+    named = [
+        int(sentence_of[form.token]) * count + int(sentence_of[form.introductions[0][-1]])
+        for form in shortened
+    ]
+    keys = np.union1d((number[:, None] * count + targets)[is_pair], np.array(named, np.int64))
+    pairs = ints(np.stack(np.divmod(keys[keys // count != keys % count], count), 1))
+    sources, targets = pairs.T
+    distances = targets - sources
+    weights = np.column_stack([vocabulary.rarity, refers])
+    pair_columns = [
+        distances[:, None] == [step for step in range(-_BEHIND, _AHEAD + 1) if step],
+        np.log(np.abs(distances).clip(1, 60)) / 2,
+        distances > 0,
+        blocks[sources] == blocks[targets],
+        np.abs(blocks[sources] - blocks[targets]) == 1,
+        headings[sources] == headings[targets],
+        headings[sources] == targets,
+        openers[sources] == targets,
+        introducers[sources] == targets[:, None],
+        np.isin(sources.astype(np.int64) * count + targets, named),
+        np.log1p(_overlaps(pairs, bounds, vocabulary.stems, mentions, weights)),
+        nuclei[sources] == targets,
+        nuclei[targets] == sources,
+    ]
+    return DocumentEvidence(
+        bounds,
+        headings,
+        np.column_stack(token_columns).astype(np.float32),
+        _sentence_columns(features, headings, short),
+        pairs,
+        np.column_stack(pair_columns).astype(np.float32),
+    )

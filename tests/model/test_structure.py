@@ -1,0 +1,59 @@
+"""What the layout and names require of a compression, at every length."""
+
+import pytest
+
+OPENING = "The harbour board met on Tuesday and approved a new pier for the island ferry.\n\n"
+TABLE = "| Year | Fare |\n|---|---|\n| 2030 | 4 |\n| 2031 | 5 |"
+
+
+@pytest.mark.parametrize(
+    ("source", "word", "needed"),
+    [
+        (f"The table below shows the fares.\n\n{TABLE}\n\nWork starts in May.", "table below", "| 2031 |"),
+        (
+            "It gave three reasons:\n\n- The old pier leaks.\n- Boats are bigger.\n- Trade has grown.",
+            "reasons",
+            "Trade",
+        ),
+        ("Bring these:\n\n- a rope\n- a lamp\n\nWork starts in May.", "lamp", "Bring these:"),
+        (
+            "Costs\n\nThe pier will cost two million pounds.\n\nDates\n\nWork starts in May.",
+            "Costs",
+            "million",
+        ),
+        (
+            "The vote was close. The plan came from Ana Reis. Work starts in May. Reis was delighted.",
+            "Reis",
+            "Ana Reis",
+        ),
+        (
+            "The plan needs a licence from the Coastal Works Agency (CWA). Work starts in May. "
+            "The CWA meets monthly.",
+            "CWA",
+            "Coastal Works Agency (CWA)",
+        ),
+    ],
+)
+def test_a_part_stays_with_what_it_needs(outputs, source, word, needed):
+    texts = outputs(OPENING + source) + outputs(OPENING + source, keep=[word])
+    holding = [text for text in texts if word in text]
+    assert holding and len(holding) < len(texts)
+    assert [text for text in holding if needed not in text] == []
+
+
+def test_a_kept_term_brings_what_its_sentence_needs(outputs):
+    source = (
+        "Ana Reis runs the ferry. The growers met in Leeds. She helped them. Work on the pier starts in May."
+    )
+    texts = outputs(source, keep=["helped"])
+    assert texts and all("Ana Reis" in text and "growers" in text for text in texts)
+
+
+def test_a_long_turn_stays_under_its_speaker(outputs):
+    speech = " ".join(f"Gate {number} on the north quay held until noon." for number in range(45))
+    source = (
+        f"Ana: What happened at the quay today?\n\nBen: {speech}\n\nAna: Thank you.\n\nBen: You are welcome."
+    )
+    for text in outputs(source, keep=["Gate 40"]):
+        before = text[: text.index("Gate 40")]
+        assert before.rfind("Ben:") > before.rfind("Ana:")
