@@ -30,7 +30,7 @@ DOCUMENT_WEIGHTS = ("need", "summary", "digest", "jump", "opening", "junk", "nov
 WORD_WEIGHTS = ("keep_edited", "word_importance", "bigram")
 _STEP, _MOST_STEPS = 1.6, 3
 _LEAST_GAIN = 1.0  # in standard errors of the difference; less is noise
-_PRICES = np.geomspace(0.001, 0.05, 18)
+_PRICES = np.geomspace(0.002, 0.1, 18)
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,7 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
         weights.top * sigmoid(notes.score("top")) + weights.digest * sigmoid(notes.score("digest"))
     )
     worth += (
-        (weights.summary + long)
+        (weights.summary + weights.report * long**2)
         * _summary_worth(notes.score("summary").astype(np.float64), words)
         * (1 - junk)
     )

@@ -11,6 +11,7 @@ class Weights:
     top: float = 1.5
     digest: float = 0.25
     summary: float = 0.3
+    report: float = 3.0  # more for `summary` in a long document
     opening: float = 0.6  # more for the first sentence that is not junk
     novelty: float = 0.4  # the share that it loses if a better sentence has all its words
     # How that worth is shared among its words. The rest goes with the sentence, however short.
