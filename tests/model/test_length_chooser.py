@@ -36,7 +36,7 @@ def test_a_budget_stays_mostly_used():
     scores = np.where((lengths > 20) & (lengths < 70), -1, 0.02 * lengths)
     offered = lengths[unpadded(lengths, scores, 300)]
     assert len(offered) < len(lengths) - 40
-    assert (offered[:-1] >= 0.7 * (offered[1:] - 1)).all()
+    assert (offered[:-1] >= 0.55 * (offered[1:] - 1)).all()
 
 
 def test_the_summary_stops_where_further_words_do_not_pay():

@@ -34,6 +34,8 @@ def test_optional_phrases_go_with_their_punctuation(outputs, source, shorter):
 PROTECTED = [
     ("The mayor is now looking for re-election.", "looking", "looking for re-election"),
     ("The porter put the parcel on the top shelf.", "parcel", "shelf"),
+    ("In 1950 he sold the mill, which he had bought in 1902.", "sold", "In 1950"),
+    ("The firm is a private, nonprofit law firm.", "private,", "private, nonprofit"),
     ("The library was founded in 1902.", "founded", "in 1902"),
     (
         "The crew did not inspect the old valves in March.",

@@ -5,8 +5,8 @@ import numpy as np
 from ...numeric.arrays import Flags, Floats, Ints
 from ...numeric.compiled import kernel
 
-_LEAST_OFFERED = 0.81  # of a document's lengths
-_LEAST_USE = 0.7  # of a budget, where the lengths exist
+_LEAST_OFFERED = 0.805  # of a document's lengths
+_LEAST_USE = 0.55  # of a budget, where the lengths exist
 _SHORT_TEXT = 100
 _EARNED_SHARE = 0.6  # of the going rate, which further words must earn
 _TOLERATED = 0.04
@@ -48,12 +48,13 @@ def unpadded(lengths: Ints, scores: Floats, source_words: int) -> Flags:
     """
     offered, shortfall = np.ones(len(lengths), np.bool_), padding(lengths, scores)
     allowance = len(lengths) if source_words <= _SHORT_TEXT else len(lengths) - _LEAST_OFFERED * source_words
+    is_sparse = allowance < 0
     padded = np.flatnonzero(shortfall[:-1] > _TOLERATED)
     harm = np.minimum(shortfall[padded], _GLARING) / lengths[padded].astype(np.float64) ** 1.5
     below, above = list(range(-1, len(lengths) - 1)), list(range(1, len(lengths) + 1))
     for index in padded[np.argsort(-harm, kind="stable")].tolist():
         is_short = lengths[index] <= max(_SHORT_TEXT, source_words / 3)
-        may_go = allowance >= 1 or (is_short and shortfall[index] > _GLARING / 4)
+        may_go = allowance >= 1 or (is_sparse and is_short and shortfall[index] > _GLARING / 4)
         if may_go and lengths[below[index]] >= _LEAST_USE * (lengths[above[index]] - 1):
             offered[index] = False
             above[below[index]], below[above[index]] = above[index], below[index]

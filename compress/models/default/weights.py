@@ -12,7 +12,7 @@ class Weights:
     digest: float = 0.25
     summary: float = 0.3
     report: float = 3.0  # more for `summary` in a long document
-    opening: float = 0.6  # more for the first sentence that is not junk
+    opening: float = 0.9  # more for the first sentence that is not junk
     novelty: float = 0.4  # the share that it loses if a better sentence has all its words
     # How that worth is shared among its words. The rest goes with the sentence, however short.
     spread: float = 0.9
@@ -27,7 +27,7 @@ class Weights:
     need: float = 1.5
     promise: float = 2.5  # a need of a later sentence
     misleading: float = 2.0
-    name: float = 1.0
+    name: float = 2.5
     jump: float = 0.5
     section: float = 0.45  # more for a jump into any section but the first
     # Costs of a cut inside a sentence.

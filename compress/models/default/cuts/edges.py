@@ -39,6 +39,22 @@ def has_clean_edges(parse: Parse, stretches: Ints) -> Flags:
     takes_stop = (partner[ends - 1] >= 0) & loose[ends - 2]
     takes_stop |= closes_sentence[ends] & np.array([word[-1] == "." for word in words])[ends - 1]
 
+    # "A private, nonprofit firm" would keep its comma.
+    leaves_comma |= loose[starts - 1] & (classes[starts - 2] == "JJ") & (classes[ends] == "NN")
+
+    # So would "four Oakland, Calif., residents".
+    resumes = classes[np.minimum(ends + 1, size)]
+    leaves_comma |= (
+        loose[starts - 1]
+        & is_name[starts - 2]
+        & is_name[starts]
+        & loose[ends]
+        & np.isin(resumes, ("NN", "JJ"))
+    )
+    forms = np.array(words, object)
+    in_name |= (forms[starts - 1] == ":") & is_name[starts - 2]  # a subtitle
+    takes_stop |= forms[ends] == "?"
+
     bonded = np.append(marks.bonded, False)
     splits = bonded[starts] | bonded[ends] | in_name | takes_bound | takes_name_of_number | takes_unit
     clean: Flags = ~(splits | leaves_comma | takes_stop) & (strays[starts] == strays[ends])

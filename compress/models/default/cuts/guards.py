@@ -3,6 +3,7 @@
 Each guard ties tokens to others: a stretch that deletes the first of a pair must delete the second too.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -18,6 +19,7 @@ from .scope import scope_ties
 Ties = Iterator[tuple[int, int]]
 _COMPLEMENTS = frozenset(("obj", "iobj", "ccomp", "xcomp"))
 _PHRASES = frozenset(("obl", "obl:unmarked", "obl:agent", "nmod", "nmod:unmarked"))
+_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _QUOTED_TERM = 10  # a quotation this short is a title or a term
 
 
@@ -210,6 +212,16 @@ def _figures(parse: Parse) -> Ties:
             yield from ((token, end), (end, token))
 
 
+def _dates(parse: Parse) -> Ties:
+    """In a text that spans several years, an event without its own date would take another's."""
+    if len({word for word in parse.words if _YEAR.fullmatch(word)}) > 1:
+        for token, function in enumerate(parse.functions):
+            if function in _PHRASES and parse.entities[token] == "time":
+                words = parse.words[parse.starts[token] : parse.ends[token]]
+                if lexicon.WEEKDAYS.isdisjoint(words):
+                    yield token, parse.clause_of(token)
+
+
 def could_be_meant(parse: Parse, pronoun: int, candidates: range) -> list[int]:
     """The nouns that agree with a third-person pronoun."""
     word, tags, entities = parse.words[pronoun], parse.tags, parse.entities
@@ -244,6 +256,7 @@ GUARDS: dict[str, Callable[[Parse], Ties]] = {
     "attribution": _attributions,
     "alternatives": _alternatives,
     "figures": _figures,
+    "dates": _dates,
     "antecedents": _antecedents,
     "scope": scope_ties,
 }
