@@ -11,6 +11,19 @@ settings.load_profile("seeded")
 pytest.register_assert_rewrite("promises")
 
 
+@pytest.fixture
+def tokenizer_file(tmp_path):
+    """Its path, and a function that counts as it does. Like many such files, it asks for truncation."""
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordLevel({"?": 0}, unk_token="?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    tokenizer.enable_truncation(8)
+    tokenizer.save(str(path := tmp_path / "tokenizer.json"))
+    tokenizer.no_truncation()
+    return path, lambda text: len(tokenizer.encode(text).ids)
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--fail-on-skip", action="store_true", help="fail the run if any test is skipped")
 

@@ -159,3 +159,33 @@ def test_a_real_process_with_an_ascii_locale_and_a_closed_pipe():
         assert "£1.4" in process.stdout.readline().decode()
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_budgets_in_characters_and_tokens(dropleaf, tokenizer_file):
+    path, count = tokenizer_file
+    assert (
+        dropleaf("compress", HARBOUR, "--max-chars", 280).out
+        == compress_text(TEXT, max_chars=280).text + "\n"
+    )
+    flags = ("--max-tokens", 60, "--tokenizer", path)
+    wanted = compress_text(TEXT, max_tokens=60, count_tokens=count)
+    every = json.loads(dropleaf("compress", HARBOUR, *flags, "--all", "--json").out)
+    assert every[-1]["text"] == wanted.text
+    assert max(count(each["text"]) for each in every) <= 60
+    page = dropleaf("explain", HARBOUR, "-o", "-", *flags).out
+    assert page == dropleaf("explain", HARBOUR, "-o", "-", "--max-words", wanted.words).out
+
+
+@pytest.mark.parametrize(
+    ("flags", "status", "message"),
+    [
+        (["--max-tokens", 9], 2, "go together"),
+        (["--max-tokens", 9, "--tokenizer", HARBOUR], 2, "as a tokenizer.json"),
+        (["--max-tokens", 9, "--tokenizer", "absent.json"], 2, "cannot read absent.json"),
+        (["--max-chars", 3], 1, "nothing fits in 3 characters"),
+    ],
+)
+def test_budgets_that_cannot_be_met(dropleaf, flags, status, message):
+    outcome = dropleaf("compress", HARBOUR, *flags)
+    assert (outcome.status, outcome.out) == (status, "")
+    assert message in outcome.err

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..document.budget import Budget
 from ..document.layout import Document
 from ..errors import DocumentSkipped, DropleafError, UsageError
 from ..explain.diff import mark_cuts
@@ -54,6 +53,9 @@ def compress(
     file: FileArgument,
     max_words: MaxWordsOption = None,
     ratio: RatioOption = None,
+    max_chars: cli.MaxCharsOption = None,
+    max_tokens: cli.MaxTokensOption = None,
+    tokenizer: cli.TokenizerOption = None,
     every_length: Annotated[bool, typer.Option("--all", help="Print the best at every length.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with spans and scores.")] = False,
     diff: Annotated[bool, typer.Option("--diff", help="Print the source with its cuts marked.")] = False,
@@ -71,9 +73,9 @@ def compress(
 ) -> None:
     """Compress one document, with no database.
 
-    Without --max-words or --ratio, the model chooses the length.
+    Without a budget, the model chooses the length.
     """
-    budget = Budget(max_words, ratio)
+    budget = cli.read_budget(max_words, ratio, max_chars, max_tokens, tokenizer)
     if diff and (every_length or as_json):
         raise UsageError("--diff cannot be combined with --all or --json")
     options = Options(model, unit, tuple(keep or ()), focus, max_risk, gaps)
@@ -93,8 +95,9 @@ def compress(
     compressions = done.compressions
     result = budget.pick(compressions)
     if every_length:
-        longest = budget.words(compressions.source_words) or compressions.source_words
-        _print_all(takewhile(lambda each: each.words <= longest, compressions), compressions, as_json)
+        longest = compressions.source_words if budget.is_open else result.words
+        shorter = takewhile(lambda each: each.words <= longest, compressions)
+        _print_all((each for each in shorter if budget.admits(each.text)), compressions, as_json)
     elif as_json:
         _print(_json(result, compressions.source_words))
     elif diff:
@@ -112,6 +115,9 @@ def explain(
     ],
     max_words: MaxWordsOption = None,
     ratio: RatioOption = None,
+    max_chars: cli.MaxCharsOption = None,
+    max_tokens: cli.MaxTokensOption = None,
+    tokenizer: cli.TokenizerOption = None,
     model: cli.ModelOption = Options.model,
     unit: cli.UnitOption = None,
     keep: cli.KeepOption = None,
@@ -126,11 +132,11 @@ def explain(
 ) -> None:
     """Write a web page that shows what was cut, and why.
 
-    The page covers every length. It opens at --max-words or --ratio, or else at the model's choice.
+    The page covers every length. It opens at the budget, or else at the model's choice.
     """
     from ..explain.page import render_page
 
-    budget = Budget(max_words, ratio)
+    budget = cli.read_budget(max_words, ratio, max_chars, max_tokens, tokenizer)
     if output.exists() and os.path.exists(file) and output.samefile(file):
         raise UsageError(f"the page would overwrite {file}; choose another name")
     options = Options(model, unit, tuple(keep or ()), focus, max_risk, gaps)

@@ -1,9 +1,13 @@
 """The command-line options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..document.budget import Budget
+from ..document.tokenizer_file import TokenCounter
+from ..errors import UsageError
 from ..options import Unit
 
 ModelOption = Annotated[
@@ -26,6 +30,16 @@ MaxRiskOption = Annotated[
 ]
 GapsOption = Annotated[
     str | None, typer.Option("--gaps", metavar="MARK", help="Write this where sentences were left out.")
+]
+
+MaxCharsOption = Annotated[
+    int | None, typer.Option("--max-chars", metavar="N", min=1, help="At most N characters.")
+]
+MaxTokensOption = Annotated[
+    int | None, typer.Option("--max-tokens", metavar="N", min=1, help="At most N tokens of --tokenizer.")
+]
+TokenizerOption = Annotated[
+    Path | None, typer.Option("--tokenizer", metavar="FILE", help="The tokenizer.json that counts tokens.")
 ]
 
 TextFieldOption = Annotated[
@@ -56,3 +70,15 @@ MaxBytesOption = Annotated[
     int,
     typer.Option("--max-bytes", metavar="N", min=1, help="Refuse a larger document, packed or unpacked."),
 ]
+
+
+def read_budget(
+    max_words: int | None,
+    ratio: float | None,
+    max_chars: int | None,
+    max_tokens: int | None,
+    tokenizer: Path | None,
+) -> Budget:
+    if (max_tokens is None) != (tokenizer is None):
+        raise UsageError("--max-tokens and --tokenizer go together")
+    return Budget(max_words, ratio, max_chars, max_tokens, TokenCounter(tokenizer) if tokenizer else None)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import DropleafError
+from .budget import nothing_fits
 from .layout import Span
 
 GAPS = ("", " ", "\n", "\n\n")
@@ -85,12 +86,10 @@ class Compressions(Sequence[Result]):
         if isinstance(index, slice):
             return [self[position] for position in range(len(self))[index]]
         words = int(self.lengths[index])
-        runs = self.runs[(self.runs["shortest"] <= words) & (words <= self.runs["longest"])]
-        parts = [(GAPS[gap], self.variants[variant]) for _, variant, gap, _, _ in runs.tolist()]
-        spans = tuple(span for _, variant in parts for span in variant.spans)
+        spans = tuple(span for _, variant in self._parts(index) for span in variant.spans)
         cuts, needs = self.explain(spans) if self.explain else ((), ())
         return Result(
-            text="".join(gap + variant.text for gap, variant in parts),
+            text=self.text(index),
             words=words,
             log_prob=float(self.log_probs[index]),
             spans=spans,
@@ -100,15 +99,31 @@ class Compressions(Sequence[Result]):
             needs=needs,
         )
 
+    def _parts(self, index: int) -> list[tuple[str, Variant]]:
+        words = self.lengths[index]
+        runs = self.runs[(self.runs["shortest"] <= words) & (words <= self.runs["longest"])]
+        return [(GAPS[gap], self.variants[variant]) for _, variant, gap, _, _ in runs.tolist()]
+
+    def text(self, index: int) -> str:
+        """Without the cost of explaining it."""
+        return "".join(gap + variant.text for gap, variant in self._parts(index))
+
+    @cached_property
+    def chars(self) -> NDArray[np.int64]:
+        """The size of each length's text, from where the runs begin and end."""
+        runs = self.runs
+        sizes = np.array([len(variant.text) for variant in self.variants], np.int64)[runs["variant"]]
+        sizes += np.array([len(gap) for gap in GAPS])[runs["gap"]]
+        steps = np.zeros(runs["longest"].max(initial=self.lengths[-1]) + 2, np.int64)
+        np.add.at(steps, runs["shortest"], sizes)
+        np.subtract.at(steps, runs["longest"] + 1, sizes)
+        return steps.cumsum()[self.lengths]
+
     def within(self, max_words: int) -> Result:
         """The longest compression of at most `max_words`."""
         index = int(np.searchsorted(self.lengths, min(max_words, self.source_words), "right")) - 1
         if index < 0:
-            holding = f" that holds {', '.join(map(repr, self.keep))}" if self.keep else ""
-            raise DropleafError(
-                f"nothing fits in {max_words} word{'s' * (max_words != 1)}: "
-                f"the shortest compression{holding} has {self.lengths[0]}"
-            )
+            raise nothing_fits(max_words, "word", int(self.lengths[0]), self[0], self.keep)
         return self[index]
 
     def summary(self) -> Result:

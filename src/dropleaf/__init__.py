@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from dropleaf.compress.api import Compressor, compress_text
-from dropleaf.compress.errors import DocumentSkipped, DropleafError
+from dropleaf.compress.errors import BudgetError, DocumentSkipped, DropleafError
 
 if TYPE_CHECKING:
     from dropleaf.compress.document.result import Result
@@ -18,4 +18,4 @@ else:
         return Result
 
 
-__all__ = ["Compressor", "DocumentSkipped", "DropleafError", "Result", "compress_text"]
+__all__ = ["BudgetError", "Compressor", "DocumentSkipped", "DropleafError", "Result", "compress_text"]

@@ -134,3 +134,30 @@ def test_the_risk_is_that_of_the_length_asked_for(cluster):
     for budget in ([], ["--max-words", 25], ["--max-words", 99]):
         row = json.loads(cluster.command("export", "--format", "jsonl", *budget).out)
         assert row["risk"] == 1 / row["words"]
+
+
+def test_budgets_in_characters_and_tokens(cluster, tokenizer_file):
+    path, count = tokenizer_file
+    story = STORIES["Alice"]
+    cluster.submit(stories={"Alice": story})
+    complete(cluster)
+    for flags, budget in (
+        (["--max-chars", 150], {"max_chars": 150}),
+        (["--max-tokens", 30, "--tokenizer", path], {"max_tokens": 30, "count_tokens": count}),
+        (["--max-chars", 150, "--max-words", 20], {"max_chars": 150, "max_words": 20}),
+    ):
+        wanted = Compressor().compress(story, **budget).text
+        assert cluster.command("show", "in/Alice.txt", *flags).out == wanted + "\n"
+        assert json.loads(cluster.command("export", "--format", "jsonl", *flags).out)["text"] == wanted
+    shortest = len(Compressor().candidates(story)[0].text)
+    refused = cluster.command("show", "in/Alice.txt", "--max-chars", 5)
+    assert f"nothing fits in 5 characters: the shortest stored compression has {shortest}" in refused.err
+    assert "nothing in 2 tokens" in cluster.command("export", "--max-tokens", 2, "--tokenizer", path).err
+
+
+def test_the_apostrophe_that_guards_a_cell_counts_toward_the_budget(make_cluster):
+    cluster, story = make_cluster(), "- The ferry will be sold.\n- The pier will be repaired."
+    cluster.submit(stories={"List": story})
+    complete(cluster)
+    (row,) = csv.DictReader(io.StringIO(cluster.command("export", "--max-chars", len(story)).out))
+    assert row["text"].startswith("'-") and len(row["text"]) <= len(story)

@@ -39,22 +39,16 @@ def result_rows(document_id: int, found: Compressions, model_version: str, *, sq
             False,
         ),
         list(
-            zip(repeat(document_id), found.lengths.tolist(), found.log_probs.tolist(), risks, _chars(found))
+            zip(
+                repeat(document_id),
+                found.lengths.tolist(),
+                found.log_probs.tolist(),
+                risks,
+                found.chars.tolist(),
+            )
         ),
         list(_pieces(document_id, found, sqlite)),
     )
-
-
-def _chars(found: Compressions) -> list[int]:
-    """The size of each length's text, from where the runs begin and end."""
-    runs = found.runs
-    sizes = np.array([len(variant.text) for variant in found.variants], np.int64)[runs["variant"]]
-    sizes += np.array([len(gap) for gap in GAPS])[runs["gap"]]
-    steps = np.zeros(runs["longest"].max(initial=found.lengths[-1]) + 2, np.int64)
-    np.add.at(steps, runs["shortest"], sizes)
-    np.subtract.at(steps, runs["longest"] + 1, sizes)
-    chars: list[int] = steps.cumsum()[found.lengths].tolist()
-    return chars
 
 
 def _pieces(document_id: int, found: Compressions, sqlite: bool) -> Iterator[tuple[object, ...]]:

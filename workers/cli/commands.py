@@ -14,11 +14,15 @@ from dropleaf.compress.cli.options import (
     InputFormatOption,
     KeepOption,
     MaxBytesOption,
+    MaxCharsOption,
     MaxRiskOption,
     MaxSourceWordsOption,
+    MaxTokensOption,
     ModelOption,
     TextFieldOption,
+    TokenizerOption,
     UnitOption,
+    read_budget,
 )
 from dropleaf.compress.cli.terminal import printable, tell
 from dropleaf.compress.errors import DropleafError, UsageError
@@ -274,6 +278,9 @@ def cancel(
 def show(
     name: Annotated[str, typer.Argument(help="The document's name: its path, PATH#ID or COLLECTION#KEY.")],
     max_words: MaxWordsOption = None,
+    max_chars: MaxCharsOption = None,
+    max_tokens: MaxTokensOption = None,
+    tokenizer: TokenizerOption = None,
     model: StoredModelOption = None,
     db: DbOption = DEFAULT_DATABASE,
     broker: UnusedBrokerOption = None,
@@ -281,8 +288,9 @@ def show(
     """Print one document's stored summary."""
     from ..archive.export import find_text
 
+    budget = read_budget(max_words, None, max_chars, max_tokens, tokenizer)
     with _existing_database(db) as database:
-        text, document = database.read(find_text, name, model, max_words)
+        text, document = database.read(find_text, name, model, budget)
     if document.status != "done":
         tell(f"these are earlier results: the document is now {document.status}")
     for note in (document.notes or "").splitlines():
@@ -296,6 +304,9 @@ def export(
         Literal["csv", "jsonl"], typer.Option("--format", help="The form of output.")
     ] = "csv",
     max_words: MaxWordsOption = None,
+    max_chars: MaxCharsOption = None,
+    max_tokens: MaxTokensOption = None,
+    tokenizer: TokenizerOption = None,
     model: StoredModelOption = None,
     db: DbOption = DEFAULT_DATABASE,
     broker: UnusedBrokerOption = None,
@@ -303,9 +314,10 @@ def export(
     """Write every stored summary to standard output."""
     from ..archive.export import write_results
 
+    budget = read_budget(max_words, None, max_chars, max_tokens, tokenizer)
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
     with _existing_database(db) as database:
-        write_results(database, sys.stdout, file_format, model, max_words)
+        write_results(database, sys.stdout, file_format, model, budget)
 
 
 @app.command()
