@@ -14,7 +14,7 @@ from .models.choice import check_options
 from .models.classic.model import ClassicModel
 from .models.default.model import DefaultModel
 from .models.manifest import model_folder
-from .models.model import Model, ScoredForest
+from .models.model import Memo, Model, ScoredForest
 from .numeric.arrays import ints
 from .options import Options, Unit
 from .parsing.analysis import Analysis, Annotations, Discourse
@@ -89,8 +89,8 @@ class Pipeline:
         parts = self.syntax_parts(discourse, features, len(discourse.tokens))
         return self.join(document, discourse, [self.parse_syntax(part) for part in parts])
 
-    def decode(self, analysis: Analysis) -> Compressions:
-        return self.search(analysis, self.model.forest(analysis))
+    def decode(self, analysis: Analysis, memo: Memo | None = None) -> Compressions:
+        return self.search(analysis, self.model.forest(analysis, memo=memo))
 
     def search(self, analysis: Analysis, scored: ScoredForest) -> Compressions:
         text = analysis.document.text
@@ -126,8 +126,8 @@ class Pipeline:
             )
         return tuple(notes)
 
-    def n_best(self, analysis: Analysis, words: int, count: int) -> list[Result]:
-        scored = self.model.forest(analysis)
+    def n_best(self, analysis: Analysis, words: int, count: int, memo: Memo | None = None) -> list[Result]:
+        scored = self.model.forest(analysis, memo=memo)
         if words == len(analysis.document.text.split()):
             return [self.search(analysis, scored)[-1]]
         chart = Chart(scored.forest, scored.renderer)

@@ -73,6 +73,12 @@ class Bundle:
         return Perceptron(**self.arrays("sentence_importance"))
 
     @cached_property
+    def focus(self) -> tuple[Perceptron, Perceptron]:
+        """For words and for sentences. A folder that was trained without questions uses the packaged ones."""
+        source = self if (self.folder / "focus_sentences.npz").exists() else load_bundle(SHIPPED)
+        return Perceptron(**source.arrays("focus_words")), Perceptron(**source.arrays("focus_sentences"))
+
+    @cached_property
     def networks(self) -> Networks:
         return Networks(self.folder, self.labels) if self.has_networks else load_bundle(SHIPPED).networks
 

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -18,6 +21,12 @@ def _occurrences(text: str, term: str) -> list[tuple[int, int]]:
         if found := [match.span() for match in re.finditer(pattern, text)]:
             return found
     return []
+
+
+def first_holder(texts: Sequence[str], term: str) -> int | None:
+    """The first of the texts with the closest match."""
+    found = _occurrences("\0".join(texts), term)
+    return bisect_right(list(accumulate(len(text) + 1 for text in texts)), found[0][0]) if found else None
 
 
 def required_tokens(

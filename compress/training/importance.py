@@ -80,13 +80,15 @@ def _probes(lessons: list[_Lesson]) -> tuple[Singles, Singles]:
     return solve(*whole), solve(whole[0] - products, whole[1] - moments)
 
 
-def _fit(features: Singles, targets: Floats, weights: Floats) -> dict[str, Singles]:
+def fit_perceptron(
+    features: Singles, targets: Floats, weights: Floats, units: int = _UNITS
+) -> dict[str, Singles]:
     """A perceptron with one hidden layer."""
     means, scales = features.mean(0), 1 / (features.std(0) + 0.05)
     inputs, wanted, shares = (
         torch.tensor(values).float() for values in ((features - means) * scales, targets, weights)
     )
-    hidden, output = nn.Linear(features.shape[1], _UNITS), nn.Linear(_UNITS, 1)
+    hidden, output = nn.Linear(features.shape[1], units), nn.Linear(units, 1)
     optimizer = torch.optim.AdamW([*hidden.parameters(), *output.parameters()], 1e-2, weight_decay=0.5)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.0, _STEPS)
     for _ in range(_STEPS):
@@ -126,5 +128,5 @@ def train_importance(sets: Sequence[tuple[list[Example], float]], encodings: Enc
         rows.append(Features(encoded.document, discourse, bundle.labels["tag"], bundle.bigram).words()[known])
         targets.append(lesson.word_targets[known])
         weights.append(np.full(known.sum(), lesson.weight))
-    fitted = _fit(np.concatenate(rows), np.concatenate(targets), np.concatenate(weights))
+    fitted = fit_perceptron(np.concatenate(rows), np.concatenate(targets), np.concatenate(weights))
     np.savez(bundle.folder / "word_importance.npz", **fitted)  # type: ignore[arg-type]

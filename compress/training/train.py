@@ -18,6 +18,7 @@ from .document import export_document_network, labelled_lesson, summarised_lesso
 from .encoded import Encodings, Report
 from .encoder import train_encoder
 from .export import export_network
+from .focus import train_focus, training_questions
 from .grammar import analyse_pairs, train_grammar
 from .gum import GumDocument, read_gum
 from .importance import train_importance
@@ -86,6 +87,9 @@ def train_above_encoder(
     pairs += sentence_pairs(corpus, "clarke_lapata_written", "train")
     train_grammar(corpus, gum, analyse_pairs(pairs, bundle), bundle)
     train_default_model(corpus, gum, Encodings(bundle, report), seed, report)
+    if questions := training_questions(corpus):
+        report("focus")
+        train_focus(questions, Encodings(bundle, report).analysis, bundle, seed)
     scores = parser_scores(read_gum(corpus, "dev"), bundle)
     report("F1 on GUM dev: " + ", ".join(f"{name} {score}" for name, score in scores.items()))
     (folder / "MODEL_CARD.md").write_bytes(files(__package__).joinpath("model_card.md").read_bytes())

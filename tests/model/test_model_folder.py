@@ -43,6 +43,7 @@ def test_a_folder_of_release_0_1_still_compresses(tmp_path):
     check_cuts(source, result)
     assert result.words > 40 and result.risk is None
     assert sum(result.components.values()) == pytest.approx(result.log_prob)
+    assert "regatta" in compressor.compress(source, 40, focus="When is the regatta?").text
     assert compressor.candidates(TEXT, max_risk=0)[0].text == TEXT
     with pytest.raises(DropleafError, match="format 1 gives no risks"):
         compressor.compress(source, max_risk=0.1)

@@ -11,12 +11,12 @@ from ...document.cuts import Sentences
 from ...document.layout import Document, Span
 from ...document.render import Renderer
 from ...document.result import Compressions, Cut, Need, Result
-from ...numeric.arrays import Singles
+from ...numeric.arrays import Floats, Singles
 from ...options import Options, Unit
 from ...parsing.analysis import Analysis, Discourse
 from ...parsing.ds_tree import build_ds_tree
 from ..bundle import Bundle
-from ..model import ScoredForest
+from ..model import Memo, ScoredForest
 from ..terms import required_tokens
 from .forest import classic_forest
 
@@ -33,7 +33,12 @@ class ClassicModel:
     def annotate(self, document: Document, discourse: Discourse, vectors: Singles) -> Mapping[str, Any]:
         return {}
 
-    def forest(self, analysis: Analysis) -> ScoredForest:
+    def relevance(self, analyses: Sequence[Analysis]) -> Sequence[Floats | None]:
+        return [None] * len(analyses)
+
+    def forest(
+        self, analysis: Analysis, relevance: Floats | None = None, memo: Memo | None = None
+    ) -> ScoredForest:
         bundle, tokens, bounds = self._bundle, analysis.tokens, analysis.sentence_bounds
         renderer = Renderer(analysis.document, tokens, analysis.marks, bounds, bounds)
         required, present = required_tokens(analysis.document.text, tokens, self._options.keep, None)

@@ -1,6 +1,6 @@
 """The default model: a score over the cuts that keep a text grammatical, true and connected."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from ...document.layout import Document
 from ...document.result import Compressions, Result
-from ...numeric.arrays import Singles
+from ...numeric.arrays import Floats, Singles
 from ...options import Options, Unit
 from ...parsing.analysis import Analysis, Discourse
 from ..bundle import Bundle
-from ..model import ScoredForest
+from ..model import Memo, ScoredForest
 from .chooser import summary_length, unpadded
+from .focus.relevance import find_relevance
 from .forest import default_forest
 from .notes import take_notes
 from .reading import Reading
@@ -32,12 +33,22 @@ class DefaultModel:
     def annotate(self, document: Document, discourse: Discourse, vectors: Singles) -> Mapping[str, Any]:
         return take_notes(document, discourse, vectors, self._bundle).arrays()
 
-    def forest(self, analysis: Analysis) -> ScoredForest:
-        reading = Reading(analysis, self._bundle, self._options.gaps and self._options.gaps.strip())
-        return self.score(reading, Weights(**self._bundle.tuning.weights))
+    def relevance(self, analyses: Sequence[Analysis]) -> Sequence[Floats | None]:
+        query = self._options.focus
+        return find_relevance(query, analyses, self._bundle) if query else [None] * len(analyses)
 
-    def score(self, reading: Reading, weights: Weights) -> ScoredForest:
-        scoring, tuning = Scoring(reading, self._options, weights), self._bundle.tuning
+    def forest(
+        self, analysis: Analysis, relevance: Floats | None = None, memo: Memo | None = None
+    ) -> ScoredForest:
+        reading = Reading(analysis, self._bundle, self._options.gaps and self._options.gaps.strip())
+        if memo is not None:
+            reading = memo.setdefault(reading.gap_mark, reading)
+        if relevance is None:
+            (relevance,) = self.relevance([analysis])
+        return self.score(reading, Weights(**self._bundle.tuning.weights), relevance)
+
+    def score(self, reading: Reading, weights: Weights, relevance: Floats | None = None) -> ScoredForest:
+        scoring, tuning = Scoring(reading, self._options, weights, relevance), self._bundle.tuning
         forest, plan = default_forest(scoring)
         reasons, has_risk = Reasons(scoring, plan), self._bundle.has_networks
         # The search cannot hold every link, so what it let through past the limit is withheld.
@@ -65,4 +76,5 @@ class DefaultModel:
                 else None
             )
 
-        return ScoredForest(forest, reading.renderer, scoring.required[1], offer, describe)
+        nothing = float(forest.terms[-1].sum())
+        return ScoredForest(forest, reading.renderer, scoring.required[1], offer, describe, nothing)

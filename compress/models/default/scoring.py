@@ -8,7 +8,6 @@ import numpy as np
 from ...numeric.arrays import Flags, Floats, ints, owners, sigmoid
 from ...options import Options
 from ..terms import required_tokens
-from .focus import relevance
 from .networks import VERDICTS
 from .reading import Reading
 from .sentences.needs import Needs, find_needs
@@ -28,6 +27,7 @@ class Scoring:
     reading: Reading
     options: Options
     weights: Weights
+    relevance: Floats | None = None  # to the focus, by token
 
     @cached_property
     def is_hard(self) -> Flags:
@@ -56,12 +56,7 @@ class Scoring:
 
     @cached_property
     def values(self) -> Values:
-        reading, query = self.reading, self.options.focus
-        bounds, words = reading.analysis.sentence_bounds, reading.parse.words
-        matches = (
-            relevance(query, words, reading.notes.stems, bounds, reading.bundle.embeddings) if query else None
-        )
-        return find_values(reading, self.weights, matches)
+        return find_values(self.reading, self.weights, self.relevance)
 
     @cached_property
     def needs(self) -> Needs:

@@ -1,0 +1,1 @@
+"""How much each word and sentence bears on a user's query."""
