@@ -1,0 +1,1 @@
+"""Several texts under one budget."""
