@@ -113,6 +113,7 @@ def test_importing_loads_nothing_heavy():
     script = "import sys, dropleaf.__main__; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True, check=True)
     heavy = {"numpy", "numba", "onnxruntime", "celery", "sqlalchemy", "torch", "lxml", "markdown_it"}
+    heavy |= {"langchain_core", "llama_index", "spacy", "pydantic", "tokenizers"}
     assert not heavy & set(loaded.stdout.split())
 
 
