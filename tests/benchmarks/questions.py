@@ -19,7 +19,7 @@ from dropleaf.compress.english.stems import content_stem
 from dropleaf.compress.evaluation.questions import SOURCES, read_questions
 
 BUDGETS = (40, 100)
-MOST_QUESTIONS = 300  # of a source
+MOST_QUESTIONS = 200  # of a source
 K1, B = 1.5, 0.75
 
 
