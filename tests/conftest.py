@@ -30,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if session.config.getoption("--fail-on-skip") and reporter.stats.get("skipped"):
+    is_main = not hasattr(session.config, "workerinput")
+    if is_main and session.config.getoption("--fail-on-skip") and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, which --fail-on-skip forbids.", red=True)
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

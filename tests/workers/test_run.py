@@ -16,7 +16,7 @@ from dropleaf.compress.readers.plain import read_text
 
 
 def test_every_case_is_stored_under_both_models(cluster):
-    shutil.copytree(CASES, "cases", ignore=shutil.ignore_patterns("cases.tsv", ".*"))
+    shutil.copytree(CASES, "cases", ignore=shutil.ignore_patterns("*.tsv", "*.csv", ".*"))
     skipped = {"09": "empty", "10": "empty", "13": "not English", "14": "not English"}
     names = sorted(f"cases/{name}" for name in os.listdir("cases"))
     expected = [
