@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DropleafError
+from .grounds import Grounds
 from .layout import Span
 
 GAPS = ("", " ", "\n", "\n\n")
@@ -70,6 +71,7 @@ class Compressions(Sequence[Result]):
     keep: tuple[str, ...] = ()  # the terms that every length holds
     risks: NDArray[np.float64] | None = None  # by length; None where the model has no calibrated risk
     explain: Explainer | None = None
+    grounds: Callable[["Compressions"], Grounds] | None = None  # given these very compressions
 
     def __len__(self) -> int:
         return len(self.lengths)

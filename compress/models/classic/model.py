@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,9 @@ from ..bundle import Bundle
 from ..model import ScoredForest
 from ..terms import required_tokens
 from .forest import classic_forest
+from .grounds import CUT_REASON, find_grounds
 
 _LENGTH_EXPONENT = 1.2
-_REASON = "the likeliest text of this length does without it"
 
 
 class ClassicModel:
@@ -52,13 +52,16 @@ class ClassicModel:
 
         def explain(spans: Sequence[Span]) -> tuple[tuple[Cut, ...], tuple[Need, ...]]:
             kept, deleted = sentences().kept(spans), sentences().deleted(spans)
-            return tuple(Cut(a, b, "phrase" if kept[at] else "sentence", _REASON) for a, b, at in deleted), ()
+            return tuple(
+                Cut(a, b, "phrase" if kept[at] else "sentence", CUT_REASON) for a, b, at in deleted
+            ), ()
 
         def offer(compressions: Compressions) -> Compressions:
             lengths, scores = compressions.lengths[:-1], compressions.log_probs[:-1]
             merits = scores / lengths.astype(np.float64) ** _LENGTH_EXPONENT
             chosen = int(lengths[merits.argmax()]) if len(lengths) else compressions.chosen
-            return replace(compressions, chosen=chosen, explain=explain)
+            grounds = partial(find_grounds, analysis, required)
+            return replace(compressions, chosen=chosen, explain=explain, grounds=grounds)
 
         def describe(result: Result) -> Result:
             return replace(result, cuts=explain(result.spans)[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..bundle import Bundle
 from ..model import ScoredForest
 from .chooser import summary_length, unpadded
 from .forest import default_forest
+from .grounds import find_grounds
 from .notes import take_notes
 from .reading import Reading
 from .reasons import Reasons
@@ -54,7 +56,8 @@ class DefaultModel:
             shorter = indices[:-1] if len(indices) > 1 else indices
             target = tuning.summary_scale * words**0.5
             chosen = summary_length(lengths[shorter], scores[shorter], target, tuning.word_price)
-            return replace(compressions.at(indices), chosen=chosen)
+            grounds = partial(find_grounds, scoring, reasons)
+            return replace(compressions.at(indices), chosen=chosen, grounds=grounds)
 
         def describe(result: Result) -> Result | None:
             cuts, needs = reasons(result.spans)

@@ -49,14 +49,14 @@ class Reasons:
         unheld = [(firsts[a], firsts[b], LEVELS) for a, b, *_ in self._plan.refused if (a, b) in structure]
         return ints(np.concatenate([learned[needs.risks > 0], ints(unheld).reshape(-1, 3)]))
 
-    def _of_stretch(self, stretch: int) -> tuple[str, str, float]:
+    def of_stretch(self, stretch: int) -> tuple[str, str, float]:
         kind, verdicts = self._reading.stretches.kinds[stretch], self._reading.verdicts[stretch]
         is_central = verdicts[VERDICTS.index("central")] > verdicts[VERDICTS.index("dispensable")]
         why = "matters, but less than what was kept" if is_central else "the sentence can do without"
         return kind, _FIXED.get(kind) or f"{_WHAT[kind]} that {why}", float(self._reading.risks[stretch])
 
     @cached_property
-    def _of_sentences(self) -> list[tuple[str, str]]:
+    def of_sentences(self) -> list[tuple[str, str]]:
         reading, passages = self._reading, self._reading.passages
         junk, digest = (reading.notes.score(name).tolist() for name in ("junk", "digest"))
         found = []
@@ -98,12 +98,12 @@ class Reasons:
             while place < len(made) and ends[place] <= start:
                 place += 1
             if not kept[sentence]:
-                (kind, reason), risk = self._of_sentences[sentence], 0.0
+                (kind, reason), risk = self.of_sentences[sentence], 0.0
                 if sentence in wanted:
                     source, level = wanted[sentence]
                     reason, risk = f"{reason}, though “{self._opening(source)}” may need it", level / 100
             elif place < len(made) and starts[place] < end:
-                kind, reason, risk = self._of_stretch(made[place])
+                kind, reason, risk = self.of_stretch(made[place])
             else:
                 kind, reason, risk = "punctuation", "it went with the words beside it", 0.0
             cuts.append(Cut(start, end, kind, reason, risk if reading.bundle.has_networks else None))

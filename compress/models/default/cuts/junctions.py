@@ -29,7 +29,7 @@ from ..parse import AUXILIARIES, FINITE, SUBJECTS, Parse
 _NEVER_SET_OFF = SUBJECTS | AUXILIARIES | {"mark", "case", "det", "cc", "root", "conj", "punct"}
 
 
-def _owners(parse: Parse) -> Ints:
+def separator_owners(parse: Parse) -> Ints:
     """For each separator, the start of the phrase that it closes and the end of the one that it opens."""
     owners = np.full((parse.size, 2), NONE, np.int32)
     starts, ends, heads, functions, separates = (
@@ -184,7 +184,7 @@ def _arcs(
 def find_junctions(parse: Parse, renderer: Renderer, cuts: Ints) -> Ints:
     """Rows of passage, token, next token and mark, for no cut and for each chain of adjacent `cuts`."""
     bounds = renderer.passage_bounds
-    owners = _owners(parse)
+    owners = separator_owners(parse)
     # A mark floats only between two fixed tokens of one passage.
     beside = parse.analysis.marks.separates
     owners[np.roll(beside, 1) | np.roll(beside, -1) | parse.analysis.marks.bonded] = NONE
