@@ -26,9 +26,10 @@ def screenshot(document: str, picture: str) -> None:
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         html = Path(folder, "page.html")
         subprocess.run([sys.executable, "-P", "-m", "dropleaf", "explain", document, "-o", html], check=True)
-        page = browser.new_page(viewport={"width": 1200, "height": 760}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1200, "height": 820}, device_scale_factor=1.5)
         page.goto(html.as_uri())
-        page.screenshot(path=picture, full_page=True, clip={"x": 0, "y": 0, "width": 1200, "height": 1000})
+        page.locator("#source .phrase:not(.cut) + .cut, #source .cut").nth(1).click()
+        page.screenshot(path=picture)
 
 
 if __name__ == "__main__":

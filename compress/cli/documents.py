@@ -140,7 +140,7 @@ def explain(
     except DocumentSkipped as skipped:
         raise DropleafError(f"{_label(file)}: skipped: {skipped}") from None
     opening = budget.pick(done.compressions).words
-    page = render_page(done.name, model, done.document, done.analysis.outline(), done.compressions, opening)
+    page = render_page(done.name, options, done.analysis, done.compressions, opening)
     if str(output) == "-":
         print(page)
     else:

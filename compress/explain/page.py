@@ -1,65 +1,40 @@
-"""One self-contained web page that shows every compression of a document."""
+"""One self-contained web page on which to check, mend and copy any compression of a document."""
 
 import json
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
-from itertools import pairwise
 from string import Template
+from typing import Any
 
-from ..document.layout import Document
+import numpy as np
+
+from ..document.grounds import Ground
 from ..document.result import GAPS, Compressions
-from ..parsing.analysis import OutlineNode
+from ..errors import UsageError
+from ..options import Options
+from ..parsing.analysis import Analysis
 from ..readers.items import storable
+from .scores import score_terms
+from .tree import tree_rows
+from .words import Words
 
-# The terms of one score take a pass over the whole document, so a long one shows them for two lengths.
-_MAX_ITEMISED_LENGTHS = 2_000
+# They share one scope, in this order.
+_SCRIPTS = ("base", "repair", "draft", "why", "source", "result", "tree", "score", "length", "main")
 
 
 def render_page(
-    name: str,
-    model: str,
-    document: Document,
-    outline: Sequence[OutlineNode],
-    compressions: Compressions,
-    opening_words: int,
+    name: str, options: Options, analysis: Analysis, compressions: Compressions, opening_words: int
 ) -> str:
-    """The script draws everything from `data`, and only ever as text. It counts in pieces, the stretches
-    of the source that no compression divides, so offsets never meet JavaScript's UTF-16."""
-    edges = _piece_edges(document, outline, compressions)
-    piece = {offset: index for index, offset in enumerate(edges)}
-    lengths = compressions.lengths.tolist()
-    chosen = compressions.summary().words
-    itemised = lengths if len(lengths) <= _MAX_ITEMISED_LENGTHS else [chosen, opening_words]
-    data = {
-        "pieces": [document.text[start:end] for start, end in pairwise(edges)],
-        "blocks": [(piece[block.start], piece[block.end], block.kind) for block in document.blocks],
-        "tree": [
-            (depth, node.relation, node.nucleus, node.is_edu, piece[node.span[0]], piece[node.span[1]])
-            for depth, node in _flattened(outline)
-        ],
-        "variants": [
-            (variant.text, [piece[offset] for span in variant.spans for offset in span])
-            for variant in compressions.variants
-        ],
-        "runs": {
-            column: compressions.runs[column].tolist() for column in ("variant", "gap", "shortest", "longest")
-        },
-        "gaps": GAPS,
-        "lengths": lengths,
-        "logProbs": compressions.log_probs.round(2).tolist(),
-        "components": _components(compressions, itemised),
-        "sourceWords": compressions.source_words,
-        "chosen": lengths.index(chosen),
-        "opening": lengths.index(opening_words),
-        "notes": compressions.notes,
-    }
-    style, script = _asset("page.css"), _asset("page.js")
+    """The script draws everything from the data, and only ever as text."""
+    data = _data(options, analysis, compressions, opening_words)
+    data["fingerprint"] = _hash(ascii(data["tokens"]))
+    style = _asset("page.css")
+    script = "\n".join(_asset(f"script/{part}.js") for part in _SCRIPTS)
     return Template(_asset("page.html")).substitute(
         name=escape(storable(name)),
-        model=escape(storable(model)),
+        model=escape(storable(options.model)),
         data=json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
         style=style,
         style_hash=_hash(style),
@@ -68,43 +43,65 @@ def render_page(
     )
 
 
-def _components(compressions: Compressions, lengths: Sequence[int]) -> dict[int, dict[str, float]]:
-    """The terms of each length's score, less those that never count, such as a focus that was not given."""
-    found = {words: compressions.components_at(words) for words in lengths}
-    used = {term for terms in found.values() for term, value in terms.items() if value}
+def _data(options: Options, analysis: Analysis, compressions: Compressions, opening: int) -> dict[str, Any]:
+    if compressions.grounds is None:
+        raise UsageError("only compressions that come straight from a model can be explained")
+    grounds, words = compressions.grounds(compressions), Words(analysis)
+    lengths = compressions.lengths.tolist()
+    chosen, opening = lengths.index(compressions.summary().words), lengths.index(opening)
+    wording: dict[str, int] = {}
+
+    def said(text: str) -> int:
+        return wording.setdefault(text, len(wording))
+
+    def row(ground: Ground) -> tuple[int, int, int, int, float | None]:
+        return ground.start, ground.end, said(ground.kind), said(ground.reason), ground.risk
+
     return {
-        words: {term: round(value, 2) for term, value in terms.items() if term in used}
-        for words, terms in found.items()
+        **words.data(grounds),
+        **score_terms(compressions, (chosen, opening)),
+        "tree": [
+            (depth, said(name), int(nucleus), *words.within(span))
+            for depth, name, nucleus, span in tree_rows(analysis.document, analysis.outline())
+        ],
+        "variants": [
+            (words.parts(variant), list(map(words.within, variant.spans)), list(map(row, cuts)))
+            for variant, cuts in zip(compressions.variants, grounds.cuts, strict=True)
+        ],
+        "runs": {
+            column: compressions.runs[column].tolist() for column in ("variant", "gap", "shortest", "longest")
+        },
+        "gaps": GAPS,
+        "gapMark": options.gaps and options.gaps.strip(),
+        "dropped": list(map(row, grounds.dropped)),
+        "kept": list(map(said, grounds.kept)),
+        "phrases": list(map(row, grounds.phrases)),
+        "links": grounds.links,
+        "wording": list(wording),
+        "lengths": lengths,
+        "characters": _characters(compressions),
+        "logProbs": compressions.log_probs.round(2).tolist(),
+        "hasRisk": compressions.risks is not None,
+        "sourceWords": compressions.source_words,
+        "chosen": chosen,
+        "whyChosen": grounds.chosen,
+        "opening": opening,
+        "keep": compressions.keep,
+        "focus": options.focus,
+        "notes": compressions.notes,
     }
 
 
-def _piece_edges(document: Document, outline: Sequence[OutlineNode], compressions: Compressions) -> list[int]:
-    edges = {0, len(document.text)}
-    edges.update(offset for block in document.blocks for offset in (block.start, block.end))
-    edges.update(offset for node in outline for offset in node.span)
-    edges.update(offset for variant in compressions.variants for span in variant.spans for offset in span)
-    # Whitespace at either end of a piece stands alone, so that no stroke runs up to a kept word.
-    for start, end in list(pairwise(sorted(edges))):
-        source = document.text[start:end]
-        edges.update((end - len(source.lstrip()), start + len(source.rstrip())))
-    return sorted(edges)
-
-
-def _flattened(outline: Sequence[OutlineNode]) -> Iterator[tuple[int, OutlineNode]]:
-    """Each node with its depth, as RST is drawn: a nucleus stands beside all of its satellites, and the
-    members of a list beside each other. Binary nesting alone can be as deep as the document is long."""
-    depth_below: list[int] = []
-    for index, node in enumerate(outline):
-        depth = depth_below[node.parent] if node.parent >= 0 else 0
-        same_list = (
-            not node.is_edu and outline[index + 1].nucleus and outline[index + 1].relation == node.relation
-        )
-        merges = not node.is_edu and (
-            node.parent < 0 or (node.nucleus and (node.relation == "span" or same_list))
-        )
-        depth_below.append(depth + (not merges))
-        if not merges:
-            yield depth, node
+def _characters(compressions: Compressions) -> list[int]:
+    """By length, without writing each text."""
+    runs, lengths = compressions.runs, compressions.lengths
+    sizes = np.array([len(variant.text) for variant in compressions.variants])[runs["variant"]]
+    sizes += np.array(list(map(len, GAPS)))[runs["gap"]]
+    changes = np.zeros(len(lengths) + 1, np.int64)
+    np.add.at(changes, np.searchsorted(lengths, runs["shortest"]), sizes)
+    np.subtract.at(changes, np.searchsorted(lengths, runs["longest"], "right"), sizes)
+    counts: list[int] = np.cumsum(changes[:-1]).tolist()
+    return counts
 
 
 def _asset(name: str) -> str:
