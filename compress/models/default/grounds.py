@@ -6,28 +6,25 @@ import numpy as np
 
 from ...document.grounds import Ground, Grounds, Link
 from ...document.result import Compressions
+from ...document.tokenizer import tokenize
+from ...english.stems import content_stem
 from ...numeric.arrays import Flags, ints
-from .focus import relevance
 from .holds import held_phrases
 from .reasons import Reasons
 from .scoring import Scoring
+from .values import FOCUS
 
 _MAIN_SHARE = 0.15  # of the sentences
-_NEAR_FOCUS, _FOCUS_WORD = 0.5, 0.25  # in relevance: of a sentence, and of a word beyond its sentence's
+_NEAR_FOCUS = 0.5  # of what the nearest sentence gains from it
 
 
 def _focus(scoring: Scoring) -> tuple[Flags, Flags]:
-    """The sentences, and the tokens, that bear on the focus."""
-    reading, bounds = scoring.reading, scoring.reading.analysis.sentence_bounds
-    matches = relevance(
-        scoring.options.focus or "",
-        reading.parse.words,
-        reading.notes.stems,
-        bounds,
-        reading.bundle.embeddings,
-    )
-    shared = np.minimum.reduceat(matches, bounds[:-1])
-    return shared >= _NEAR_FOCUS, matches - np.repeat(shared, np.diff(bounds)) >= _FOCUS_WORD
+    """The sentences that bear on the focus, and the tokens that are its words."""
+    bounds = scoring.reading.analysis.sentence_bounds
+    gains = np.add.reduceat(scoring.values.tokens[:, FOCUS], bounds[:-1]) / np.diff(bounds)
+    stems = set(filter(None, map(content_stem, tokenize((scoring.options.focus or "").lower()))))
+    matches = [bool(stems) and content_stem(word) in stems for word in scoring.reading.parse.words]
+    return gains > _NEAR_FOCUS * max(gains.max(), 0), np.array(matches)
 
 
 def _kept(scoring: Scoring, on_focus: Flags) -> list[str]:
