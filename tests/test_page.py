@@ -239,6 +239,9 @@ def test_mends_repair_commas_capitals_pairs_and_markers(explain):
     assert page.text_content("#result") == PROSE
     page.click("#undo")
     assert page.text_content("#result") == mended
+    page.click("#clear")
+    mend(page, "We are tired")
+    assert page.text_content("#result").endswith('She said. "We want a new pier."')
 
 
 @pytest.mark.parametrize("options", [DEFAULT, Options(gaps="[…]")], ids=["plain", "gaps"])

@@ -42,13 +42,16 @@ function breakBetween(before, after) {
 function mendedParts(on, model, rewritten) {
   const own = new Map(model.parts.map((part, index) => [part.sentence, { ...part, follows: model.parts[index - 1]?.sentence }]));
   const parts = [];
+  let carried = [];
   for (let sentence = 0; sentence < sentenceCount; sentence++) {
     const [block, range, last, old] = [blockOf[sentence], rangeOf(sentence), parts.at(-1), own.get(sentence)];
     let lead = last ? breakBetween(last.sentence, sentence) : "";
     if (rewritten.has(block) && some(range, (token) => on[token])) {
       const opensBlock = !some({ first: block.first, end: range.first }, (token) => on[token]);
       if (!opensBlock && !last.isMark) lead = spaceBetween(on.lastIndexOf(1, range.first - 1), on.indexOf(1, range.first));
-      parts.push({ sentence, lead, text: (opensBlock ? block.marker : "") + writeSentence(on, range) });
+      const opening = (opensBlock ? block.marker : "") + carried.map((token) => tokens[token]).join("");
+      carried = strandedOpeners(on, range);
+      parts.push({ sentence, lead, text: opening + writeSentence(on, range, carried) });
     } else if (!rewritten.has(block) && old && !old.isMark) {
       parts.push({ sentence, lead: old.follows === last?.sentence ? old.lead : lead, text: old.text });
     } else if (data.gapMark && !last?.isMark) {

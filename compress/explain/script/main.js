@@ -6,6 +6,7 @@ let mends = saved.mends ?? [];
 const earlierMends = saved.earlierMends ?? [];
 let selection = null;
 let pendingSave;
+let isKeyHeld = false;
 
 function update(index) {
   draft = makeDraft(index, mends);
@@ -24,11 +25,11 @@ function update(index) {
   save();
 }
 
-// Browsers limit how often a page may write to its history, and a drag would pass that limit.
+// Browsers limit how often a page may write to its history, and a drag or a held key would pass that limit.
 function save() {
   const write = () => history.replaceState({ fingerprint: data.fingerprint, mends, earlierMends }, "", lengthAsHash());
   clearTimeout(pendingSave);
-  if (slider.matches(":active")) pendingSave = setTimeout(write, 150);
+  if (isKeyHeld || slider.matches(":active")) pendingSave = setTimeout(write, 150);
   else if (location.hash || mends.length || budget.isTyped || draft.index !== data.opening) write();
 }
 
@@ -104,6 +105,7 @@ byId("clear").addEventListener("click", () => {
   setMends([]);
 });
 byId("risky").addEventListener("click", () => goTo(riskyCuts.find((cut) => cut.first > (selection?.first ?? -1)) ?? riskyCuts[0]));
+for (const type of ["keydown", "keyup"]) addEventListener(type, (event) => (isKeyHeld = event.repeat), true);
 addEventListener("keydown", (event) => {
   if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || event.shiftKey || event.target === byId("budget")) return;
   event.preventDefault();

@@ -65,11 +65,21 @@ function spaceBetween(before, after) {
   return (after === before + 1 ? is.spaced(after) : !is.gluesRight(before) && !is.gluesLeft(after)) ? " " : "";
 }
 
-function writeSentence(on, { first, end }) {
+// The marks that open a quotation whose first kept word is now in a later sentence.
+function strandedOpeners(on, { first, end }) {
+  const openers = [];
+  for (let token = end - 1; token >= first; token--) {
+    if (on[token] && !is.punctuation(token)) return openers;
+    if (on[token] && data.partners[token] >= end) openers.unshift(token);
+  }
+  return [];
+}
+
+function writeSentence(on, { first, end }, omitted) {
   let [text, last, owesCapital] = ["", -1, false];
   for (let token = first; token < end; token++) {
     if (is.opens(token)) owesCapital = !on[token];
-    if (!on[token]) continue;
+    if (!on[token] || omitted.includes(token)) continue;
     const raise = owesCapital && is.takesCapital(token);
     if (last >= 0) text += spaceBetween(last, token);
     text += raise ? tokens[token].replace(/^./u, (letter) => letter.toUpperCase()) : tokens[token];
