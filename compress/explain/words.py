@@ -42,7 +42,7 @@ class Words:
                 if size := sum(map(len, self._text[left:right].split())):
                     sizes[sentence] = sizes.get(sentence, 0) + size
         if len(sizes) == 1:
-            return [(*sizes, "", variant.text)]
+            return [(min(sizes), "", variant.text)]
         ends = [*(match.end() for match in _SOLID.finditer(variant.text))][:-1] + [len(variant.text)]
         parts, done, count = [], 0, 0
         for sentence, size in sizes.items():
