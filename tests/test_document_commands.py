@@ -108,7 +108,7 @@ def test_a_discourse_tree_as_input(dropleaf):
     whole = dropleaf("compress", "a.rs3", "--ratio", 1)
     assert (whole.status, whole.out.split()[:6]) == (0, ["The", "pier", "will", "close", "because", "its"])
     assert dropleaf("explain", "a.rs3", "-o", "a.html").status == 0
-    assert "cause" in Path("a.html").read_text(encoding="utf-8").replace("because", "")
+    assert '"Cause"' in Path("a.html").read_text(encoding="utf-8")
 
 
 def test_an_empty_document_is_no_failure(dropleaf):
