@@ -17,6 +17,7 @@ GUARD_REASONS = {
     "attribution": "it says whose claim this is",
     "hedge": "it says how sure the claim is",
     "figures": "a figure needs it, for its bound, its period or what it counts",
+    "dates": "it dates an event that could otherwise be read under another date",
     "scope": "it limits the claim, which could be false without it",
     "antecedents": "a pronoun later in the sentence refers to it",
     "alternatives": "it belongs to a list or a choice that would read wrongly without it",
