@@ -73,6 +73,9 @@ def test_json(dropleaf):
         "log_prob": result.log_prob,
         "components": result.components,
         "spans": [list(span) for span in result.spans],
+        "risk": result.risk,
+        "cuts": [vars(cut) for cut in result.cuts],
+        "needs": [list(map(list, need)) for need in result.needs],
     }
 
 
@@ -108,7 +111,7 @@ def test_a_discourse_tree_as_input(dropleaf):
     whole = dropleaf("compress", "a.rs3", "--ratio", 1)
     assert (whole.status, whole.out.split()[:6]) == (0, ["The", "pier", "will", "close", "because", "its"])
     assert dropleaf("explain", "a.rs3", "-o", "a.html").status == 0
-    assert "cause" in Path("a.html").read_text(encoding="utf-8").replace("because", "")
+    assert '"Cause"' in Path("a.html").read_text(encoding="utf-8")
 
 
 def test_an_empty_document_is_no_failure(dropleaf):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..model import Memo, ScoredForest
 from .chooser import summary_length, unpadded
 from .focus.relevance import find_relevance
 from .forest import default_forest
+from .grounds import find_grounds
 from .notes import take_notes
 from .reading import Reading
 from .reasons import Reasons
@@ -65,7 +67,8 @@ class DefaultModel:
             shorter = indices[:-1] if len(indices) > 1 else indices
             target = tuning.summary_scale * words**0.5
             chosen = summary_length(lengths[shorter], scores[shorter], target, tuning.word_price)
-            return replace(compressions.at(indices), chosen=chosen)
+            grounds = partial(find_grounds, scoring, reasons)
+            return replace(compressions.at(indices), chosen=chosen, grounds=grounds)
 
         def describe(result: Result) -> Result | None:
             cuts, needs = reasons(result.spans)
