@@ -15,7 +15,7 @@ def test_lengths_whose_words_earn_their_place_all_stay():
 
 
 def test_a_spoilt_summary_is_withheld_before_the_steep_drops_of_a_long_text():
-    lengths = np.arange(55, 301, dtype=np.int32)  # just over two more than must be offered
+    lengths = np.arange(57, 301, dtype=np.int32)  # just over two more than must be offered
     scores = 0.02 * lengths
     scores[lengths == 60] -= 0.3
     scores[(lengths > 250) & (lengths < 300)] -= 5

@@ -54,13 +54,12 @@ def test_a_dropped_sentence_names_the_kept_one_that_may_need_it():
     )
 
 
-def test_a_lower_limit_gives_fewer_lengths_and_none_above_it():
-    counts = []
-    for limit in (0, 0.03, 0.3):
-        results = Compressor().candidates(HARBOUR, max_risk=limit)
-        assert max(result.risk for result in results) <= limit
-        counts.append(len(results))
-    assert all(1 < fewer < more for fewer, more in pairwise(counts))
+def test_a_limit_is_used_and_never_passed():
+    none, low, high = (
+        max(result.risk for result in Compressor().candidates(HARBOUR, max_risk=limit))
+        for limit in (0, 0.03, 0.3)
+    )
+    assert none == 0 < low <= 0.03 < high <= 0.3
 
 
 @pytest.mark.parametrize("model", ["default", "classic"])

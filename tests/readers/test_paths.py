@@ -126,6 +126,6 @@ def test_the_longest_prose_is_within_the_limit_on_tokens():
     assert ReadOptions().admit(text) == text
 
 
-@pytest.mark.parametrize("data", [b"not packed", gzip.compress(b"Cut short." * 99)[:-12]])
+@pytest.mark.parametrize("data", [b"not packed", gzip.compress(b"Cut short." * 99, mtime=0)[:-12]])
 def test_damaged_gzip(read, data):
     assert read("a.txt.gz", data)["a.txt.gz"].startswith("failed: cannot be read: ")
