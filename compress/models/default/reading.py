@@ -11,7 +11,7 @@ from ...parsing.analysis import Analysis
 from ..bigram import BOUNDARY
 from ..bundle import Bundle
 from .cuts.evidence import gather_evidence
-from .cuts.stretches import Stretches, find_stretches
+from .cuts.stretches import Stretches, find_stretches, only_clutter
 from .networks import VERDICTS
 from .notes import Notes
 from .parse import Parse
@@ -79,9 +79,8 @@ class Reading:
     def verdicts(self) -> Floats:
         """[stretch, VERDICTS]. A citation or a dateline alone is dispensable."""
         ranges = self.stretches.ranges
-        content = np.append(0, np.cumsum(~(self.stretches.is_clutter | self.parse.punctuation)))
         verdicts = self.judge(ranges)
-        verdicts[content[ranges[:, 0]] == content[ranges[:, 1]]] = np.eye(len(VERDICTS))[0]
+        verdicts[only_clutter(self.parse, ranges, self.stretches.is_clutter)] = np.eye(len(VERDICTS))[0]
         return verdicts
 
     @cached_property

@@ -70,6 +70,13 @@ def guarded(parse: Parse, ranges: Ints, is_clutter: Flags) -> Flags:
     return respects(ranges, ties, parse.size) & has_clean_edges(parse, ranges)
 
 
+def only_clutter(parse: Parse, ranges: Ints, is_clutter: Flags) -> Flags:
+    """Which stretches hold nothing but citations, datelines and punctuation."""
+    content = np.append(0, np.cumsum(~(is_clutter | parse.punctuation)))
+    is_empty: Flags = content[ranges[:, 0]] == content[ranges[:, 1]]
+    return is_empty
+
+
 def trimmed(parse: Parse, ranges: Ints) -> Ints:
     """Without the separators and stops at either edge."""
     marks = parse.analysis.marks
@@ -142,8 +149,8 @@ def find_stretches(parse: Parse, passages: Passages, renderer: Renderer) -> Stre
         allowed &= dropped == 0
 
     ranges, numbers = np.unique(trimmed(parse, inner[is_inner]), axis=0, return_inverse=True)
-    ranges, content = ints(ranges), np.append(0, np.cumsum(~(is_clutter | parse.punctuation)))
-    lawful = guarded(parse, ranges, is_clutter) | (content[ranges[:, 0]] == content[ranges[:, 1]])
+    ranges = ints(ranges)
+    lawful = guarded(parse, ranges, is_clutter) | only_clutter(parse, ranges, is_clutter)
     of_arc = np.full(len(arcs), NONE, np.int32)
     of_arc[is_inner] = np.where(lawful, np.cumsum(lawful) - 1, NONE)[numbers]
     allowed &= ~is_inner | (of_arc != NONE)
