@@ -25,7 +25,7 @@ _log = logging.getLogger("dropleaf")
 
 
 class Compressor:
-    """Compresses texts with one model: "default", "classic", or the folder of a trained one.
+    """Compresses texts with one model: "default", "fast", "classic", or the folder of a trained one.
 
     In every method, each term in `keep` appears in every result, and `focus` favours the parts that bear
     on it. No cut is riskier than `max_risk`, and `gaps` is a mark to write where sentences were left out.

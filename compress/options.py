@@ -12,7 +12,7 @@ _MAX_MARK = 40
 
 @dataclass(frozen=True)
 class Options:
-    model: str = "default"  # "default", "classic" or a trained folder
+    model: str = "default"  # "default", "fast", "classic" or a trained folder
     unit: Unit | None = None  # None: sentence for `default`, EDU for `classic`
     keep: tuple[str, ...] = ()
     focus: str | None = None

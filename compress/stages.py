@@ -21,8 +21,9 @@ _WARM_UP = "The ferry, which left at noon, reached the old pier. It was late bec
 
 def model_version(options: Options) -> str:
     check_options(options)
-    kind = "classic" if options.model == "classic" else "default"
-    return f"{kind}-{read_manifest(model_folder(options.model)).version}"
+    manifest = read_manifest(model_folder(options.model))
+    kind = "classic" if options.model == "classic" else "fast" if manifest.base else "default"
+    return f"{kind}-{manifest.version}"
 
 
 def _to_bytes(record: "Syntax | SyntaxPart") -> bytes:

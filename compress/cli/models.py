@@ -31,8 +31,12 @@ def train(
     ],
     seed: SeedOption = 0,
     epochs: Annotated[int, typer.Option("--epochs", metavar="N", min=1, help="Passes for the encoder.")] = 16,
+    teacher: Annotated[
+        str | None,
+        typer.Option("--distil", metavar="MODEL", help="Copy this model, and train only its fast encoder."),
+    ] = None,
 ) -> None:
-    """Rebuild the parsers and both models. Use the result with --model FOLDER."""
+    """Rebuild the parsers and all models. Use the result with --model FOLDER, or FOLDER/fast."""
     if not all(map(find_spec, _TRAINING_PACKAGES)):
         raise DropleafError("training needs more packages: pip install 'dropleaf[train]'")
     from ..training.train import train as train_all
@@ -44,6 +48,7 @@ def train(
         seed,
         epochs,
         lambda step: tell(f"{(time.monotonic() - started) / 60:5.1f} min  {step}"),
+        teacher,
     )
     print(output)
 
@@ -75,7 +80,9 @@ def evaluate(
         Literal["tune", "held-out"] | None,
         typer.Option("--split", help="Only this part of a training corpus."),
     ] = None,
-    model: Annotated[str, typer.Option("--model", metavar="FOLDER", help="A trained model.")] = "default",
+    model: Annotated[
+        str, typer.Option("--model", metavar="NAME", help="fast, or a trained folder.")
+    ] = "default",
     seed: SeedOption = 0,
     packets: Annotated[
         Path | None,

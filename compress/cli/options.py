@@ -11,7 +11,7 @@ from ..errors import UsageError
 from ..options import Unit
 
 ModelOption = Annotated[
-    str, typer.Option("--model", metavar="NAME", help="default, classic, or the folder of a trained model.")
+    str, typer.Option("--model", metavar="NAME", help="default, fast, classic, or a trained folder.")
 ]
 UnitOption = Annotated[
     Unit | None,

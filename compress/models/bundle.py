@@ -28,8 +28,10 @@ class Tuning:
 
 
 class Bundle:
-    def __init__(self, folder: Path, written_format: int = FORMAT) -> None:
+    def __init__(self, folder: Path, written_format: int = FORMAT, own_folder: Path | None = None) -> None:
+        """The encoder's network is in `own_folder`, for a model that shares all else with `folder`."""
         self.folder, self.format = folder, written_format
+        self.encoder_file = (own_folder or folder) / "encoder.onnx"
         # A folder of format 1 has no networks of its own. The packaged ones then do without its encoder.
         self.has_networks = written_format > 1
 
@@ -48,7 +50,7 @@ class Bundle:
 
     @cached_property
     def encoder(self) -> Encoder:
-        return Encoder(self.folder)
+        return Encoder(self.folder, self.encoder_file)
 
     @cached_property
     def discourse_parser(self) -> DiscourseParser:
@@ -102,4 +104,4 @@ class Bundle:
 def load_bundle(folder: Path) -> Bundle:
     manifest = read_manifest(folder)
     manifest.verify()
-    return Bundle(folder, manifest.format)
+    return Bundle(manifest.base or folder, manifest.format, folder)

@@ -12,6 +12,7 @@ from ..errors import DropleafError, UsageError
 FORMAT = 2
 SCORING = 2  # raised whenever the code gives other results from the same weights
 SHIPPED = Path(__file__).resolve().parent.parent / "weights"
+FAST = "fast"  # a folder within a model's, with a smaller encoder and nothing else of its own
 _NAME = "manifest.json"
 
 
@@ -20,6 +21,7 @@ class Manifest:
     folder: Path
     files: dict[str, str]  # name: SHA-256
     format: int
+    base: Path | None = None  # the folder whose other files it shares
 
     @property
     def version(self) -> str:
@@ -38,8 +40,15 @@ def _digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def is_shipped(model: str) -> bool:
+    """Release 0.1 took "fast" for a folder's name, so a model that is there still comes first."""
+    return model in ("default", "classic") or (model == FAST and not Path(FAST, _NAME).exists())
+
+
 def model_folder(model: str) -> Path:
-    return SHIPPED if model in ("default", "classic") else Path(model).resolve()
+    if not is_shipped(model):
+        return Path(model).resolve()
+    return SHIPPED / FAST if model == FAST else SHIPPED
 
 
 @cache
@@ -49,13 +58,16 @@ def read_manifest(folder: Path) -> Manifest:
         written_format, files = int(content["format"]), dict(content["files"])
     except OSError as error:
         raise UsageError(
-            f"no model at {folder}: give default, classic or a folder made by `dropleaf train`"
+            f"no model at {folder}: give default, fast, classic or a folder made by `dropleaf train`"
         ) from error
     except (ValueError, LookupError, TypeError) as error:
         raise DropleafError(f"{folder / _NAME} is not a dropleaf manifest") from error
     if written_format > FORMAT:
         raise DropleafError(f"the model at {folder} has the newer format {written_format}: upgrade dropleaf")
-    return Manifest(folder, files, written_format)
+    if not content.get("shares_parent"):
+        return Manifest(folder, files, written_format)
+    shared = {f"../{name}": digest for name, digest in read_manifest(folder.parent).files.items()}
+    return Manifest(folder, files | shared, written_format, folder.parent)
 
 
 def write_manifest(folder: Path, provenance: dict[str, Any]) -> None:

@@ -10,9 +10,9 @@ import torch
 from onnx import TensorProto
 from torch import nn
 
-from ..parsing.encoder.layout import ATTENTION_HEADS, SIGNALS, SYNTAX_SIZE, WIDTH
+from ..parsing.encoder.layout import SIGNALS, SYNTAX_SIZE, WIDTH
 from .encoder import pretrained_vocabulary
-from .network import Layer, Network
+from .network import Body, Layer, Network
 from .onnx_graph import Graph, array, quantise
 
 # Seven bits: processors without VNNI overflow on products of full bytes.
@@ -37,14 +37,14 @@ def _layer(graph: Graph, states: str, layer: Layer) -> str:
     weights, scales = _quantised(layer.query_key_value)
     bias = layer.query_key_value.bias
     attended = graph.apply(
-        "QAttention", values, weights, bias, scale, scales, "lengths", zero, num_heads=ATTENTION_HEADS
+        "QAttention", values, weights, bias, scale, scales, "lengths", zero, num_heads=layer.heads
     )
     states = add_and_norm(linear(attended, layer.attention_out), states, layer.attention_norm)
     hidden = graph.apply("Gelu", linear(states, layer.expand))
     return add_and_norm(linear(hidden, layer.contract), states, layer.out_norm)
 
 
-def export_encoder(network: Network, path: Path) -> None:
+def export_encoder(network: Body, path: Path) -> None:
     graph = Graph(
         words=(np.float32, [None, None, WIDTH]),
         shapes=(np.int64, [None, None]),

@@ -1,5 +1,7 @@
 """The encoder and its heads in PyTorch. `export.py` writes the same computation for ONNX Runtime."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -9,44 +11,73 @@ from ..parsing.encoder.pieces import Shape
 
 PRETRAINED = "sentence-transformers/all-MiniLM-L6-v2"
 LAYERS = 6
+HEAD_SIZE = WIDTH // ATTENTION_HEADS
 _DROPOUT = 0.1
 
 
 class Layer(nn.Module):
-    def __init__(self) -> None:
+    def __init__(
+        self, heads: int = ATTENTION_HEADS, hidden: int = 4 * WIDTH, dropout: float = _DROPOUT
+    ) -> None:
         super().__init__()
-        self.query_key_value = nn.Linear(WIDTH, 3 * WIDTH)
-        self.attention_out = nn.Linear(WIDTH, WIDTH)
+        self.heads, self._dropout = heads, dropout
+        self.query_key_value = nn.Linear(WIDTH, 3 * heads * HEAD_SIZE)
+        self.attention_out = nn.Linear(heads * HEAD_SIZE, WIDTH)
         self.attention_norm = nn.LayerNorm(WIDTH, eps=1e-12)
-        self.expand = nn.Linear(WIDTH, 4 * WIDTH)
-        self.contract = nn.Linear(4 * WIDTH, WIDTH)
+        self.expand = nn.Linear(WIDTH, hidden)
+        self.contract = nn.Linear(hidden, WIDTH)
         self.out_norm = nn.LayerNorm(WIDTH, eps=1e-12)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def attend(self, states: Tensor, mask: Tensor) -> Tensor:
         rows, length, _ = states.shape
-        projected = self.query_key_value(states).view(rows, length, 3, ATTENTION_HEADS, -1)
+        projected = self.query_key_value(states).view(rows, length, 3, self.heads, -1)
         query, key, value = projected.permute(2, 0, 3, 1, 4).float()
         with torch.autocast("cpu", enabled=False):
-            weights = (query @ key.transpose(-1, -2) * query.shape[-1] ** -0.5 + mask).softmax(-1)
-            attended = (weights @ value).transpose(1, 2).reshape(rows, length, WIDTH)
-        states = self.attention_norm(states + self._drop(self.attention_out(attended)))
+            weights = (query @ key.transpose(-1, -2) * HEAD_SIZE**-0.5 + mask).softmax(-1)
+            attended: Tensor = (weights @ value).transpose(1, 2).flatten(2)
+        return attended
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        states = self.attention_norm(states + self._drop(self.attention_out(self.attend(states, mask))))
         update = self.contract(functional.gelu(self.expand(states)))
         result: Tensor = self.out_norm(states + self._drop(update))
         return result
 
     def _drop(self, values: Tensor) -> Tensor:
+        if not (self.training and self._dropout):
+            return values
         # Several times quicker on a CPU than `functional.dropout`.
-        return values * ((torch.rand(values.shape) > _DROPOUT) / (1 - _DROPOUT)) if self.training else values
+        return values * ((torch.rand(values.shape) > self._dropout) / (1 - self._dropout))
 
 
-class Network(nn.Module):
-    def __init__(self, labels: dict[str, list[str]], vocabulary_size: int = 30522) -> None:
+class Body(nn.Module):
+    """The encoder without its heads."""
+
+    def __init__(self, layers: Iterable[Layer], vocabulary_size: int = 30522) -> None:
         super().__init__()
         self.words = nn.Embedding(vocabulary_size, WIDTH).requires_grad_(False)
         self.positions = nn.Embedding(512, WIDTH)
         self.embedding_norm = nn.LayerNorm(WIDTH, eps=1e-12)
-        self.layers = nn.ModuleList(Layer() for _ in range(LAYERS))
+        self.layers = nn.ModuleList(layers)
         self.shapes = nn.Embedding(len(Shape), WIDTH)
+
+    def embed(self, pieces: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
+        """The first layer's states, and the mask that hides padding from attention."""
+        embedded = self.words(pieces) + self.shapes(shapes) + self.positions.weight[: pieces.shape[1]]
+        return self.embedding_norm(embedded), (pieces == 0)[:, None, None, :] * -1e4
+
+    def forward(self, pieces: Tensor, shapes: Tensor, firsts: Tensor, lasts: Tensor) -> Tensor:
+        """One vector per token: the sum at its first and last piece, which index the flattened batch."""
+        states, mask = self.embed(pieces, shapes)
+        for layer in self.layers:
+            states = layer(states, mask)
+        flat = states.flatten(0, 1)
+        return flat.index_select(0, firsts) + flat.index_select(0, lasts)
+
+
+class Network(Body):
+    def __init__(self, labels: dict[str, list[str]]) -> None:
+        super().__init__(Layer() for _ in range(LAYERS))
         self.token_heads = nn.ModuleDict(
             {
                 task: nn.Linear(WIDTH, len(names))
@@ -90,16 +121,6 @@ class Network(nn.Module):
                 for ours, name in names.items():
                     state[f"layers.{layer}.{ours}.{kind}"] = weights[f"{theirs}.{name}.{kind}"]
         self.load_state_dict(state, strict=False)
-
-    def forward(self, pieces: Tensor, shapes: Tensor, firsts: Tensor, lasts: Tensor) -> Tensor:
-        """One vector per token: the sum at its first and last piece, which index the flattened batch."""
-        embedded = self.words(pieces) + self.shapes(shapes) + self.positions.weight[: pieces.shape[1]]
-        states = self.embedding_norm(embedded)
-        mask = (pieces == 0)[:, None, None, :] * -1e4
-        for layer in self.layers:
-            states = layer(states, mask)
-        flat: Tensor = states.flatten(0, 1)
-        return flat[firsts] + flat[lasts]
 
     def views(self, vectors: Tensor) -> list[Tensor]:
         """Each token as a span's start and end, an arc's dependent and head, and a label's."""

@@ -1,5 +1,6 @@
 """Which texts teach each part of the default model, and which tune its weights."""
 
+import random
 import re
 from itertools import islice
 from pathlib import Path
@@ -34,6 +35,8 @@ _GENRES = {
     "wikipedia": 800,
 }
 _LONGEST_ARTICLE = 6500  # characters, of Wikipedia's
+_EXCERPT = 3000  # characters
+_PLAIN_SHARES = {"bbc": 3, "cnn_more_train": 4, "wikipedia_train": 3, "consultations_train": 0.3}
 
 
 def _genres(gum: list[GumDocument], for_tuning: bool) -> list[Example]:
@@ -100,3 +103,29 @@ def labelled_texts(corpus: Path) -> tuple[list[LabelledText], list[LabelledText]
     if (corpus / "labels").is_dir():
         return [*corpus_documents(corpus), *documents], [*corpus_cuts(corpus), *sentences]
     return documents, sentences
+
+
+def plain_texts(corpus: Path, gum: list[GumDocument], words: int, seed: int) -> list[str]:
+    """Excerpts of every genre, from the training split alone, and the made-up sentences with their traps."""
+    paths = [
+        *corpus.glob("text/*.gz"),
+        *corpus.glob("summaries/*_train.*gz"),
+        corpus / "documents/bbc.jsonl.gz",
+    ]
+    shares = {path: _PLAIN_SHARES.get(path.name.split(".")[0], 1) for path in sorted(paths)}
+    judged, shuffler = _judged(corpus), random.Random(seed)
+    texts = [source.text_and_offsets()[0] for source in gum if source.name not in judged]
+    texts += [labelled.text for labelled in (*written_cuts(), *written_documents())]
+    for path, share in shares.items():
+        excerpts = [
+            excerpt
+            for example in read_examples(path, "train", with_references=False)
+            if example.name not in judged
+            for excerpt in re.findall(rf"(?s)\S.{{0,{_EXCERPT}}}(?:[.?!]\s|\Z)", example.text)
+        ]
+        room = words * share / sum(shares.values())
+        for excerpt in shuffler.sample(excerpts, len(excerpts)):
+            if (room := room - len(excerpt.split())) < 0:
+                break
+            texts.append(excerpt)
+    return texts

@@ -1,5 +1,6 @@
 """Every training step, in order."""
 
+import shutil
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,8 @@ import numpy as np
 import torch
 
 from ..errors import UsageError
-from ..models.bundle import Bundle
-from ..models.manifest import write_manifest
+from ..models.bundle import Bundle, load_bundle
+from ..models.manifest import FAST, model_folder, write_manifest
 from ..parsing.encoder.layout import WIDTH
 from . import discourse, document, safety
 from .bigram import train_bigram
@@ -18,6 +19,7 @@ from .document import export_document_network, labelled_lesson, summarised_lesso
 from .encoded import Encodings, Report
 from .encoder import train_encoder
 from .export import export_network
+from .fast.distil import WORDS_AN_EPOCH, train_fast
 from .focus import train_focus, training_questions
 from .grammar import analyse_pairs, train_grammar
 from .gum import GumDocument, read_gum
@@ -98,11 +100,25 @@ def train_above_encoder(
     )
 
 
-def train(corpus: Path, folder: Path, seed: int, epochs: int, report: Report) -> None:
+def _copy_teacher(model: str, folder: Path) -> None:
+    teacher = load_bundle(model_folder(model))
+    if not teacher.has_networks:
+        raise UsageError(f"{model} is a model folder of format 1, which lacks the networks that fast shares")
+    shutil.copytree(teacher.folder, folder, ignore=shutil.ignore_patterns(FAST), dirs_exist_ok=True)
+
+
+def train(
+    corpus: Path, folder: Path, seed: int, epochs: int, report: Report, teacher: str | None = None
+) -> None:
+    """With a `teacher`, all but the fast encoder is copied from that model."""
     if missing := [name for name in _NEEDED if not (corpus / name).exists()]:
         raise UsageError(f"the corpus folder {corpus} lacks {', '.join(missing)}")
     if folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty: name a new folder for the model")
-    folder.mkdir(parents=True, exist_ok=True)
-    export_network(*train_encoder(corpus, seed, epochs, report), folder)
-    train_above_encoder(corpus, folder, seed, {"seed": seed, "epochs": epochs}, report)
+    if teacher is None:
+        folder.mkdir(parents=True, exist_ok=True)
+        export_network(*train_encoder(corpus, seed, epochs, report), folder)
+        train_above_encoder(corpus, folder, seed, {"seed": seed, "epochs": epochs}, report)
+    else:
+        _copy_teacher(teacher, folder)
+    train_fast(corpus, folder, seed, epochs * WORDS_AN_EPOCH, report)

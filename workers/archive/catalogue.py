@@ -11,7 +11,7 @@ from itertools import islice
 from sqlalchemy import Connection, insert, select, update
 
 from dropleaf.compress.errors import DropleafError
-from dropleaf.compress.models.manifest import SCORING
+from dropleaf.compress.models.manifest import SCORING, is_shipped
 from dropleaf.compress.options import Options
 from dropleaf.compress.readers.items import storable
 from dropleaf.compress.stages import model_version
@@ -19,7 +19,6 @@ from dropleaf.schema.sql import Now, Turn, take_turn
 from dropleaf.schema.tables import models
 from dropleaf.schema.tallies import count_by_model, unfinished
 
-_SHIPPED = ("default", "classic")
 _COLUMNS = models.c["id", "name", "version", "location", "token", "scoring"]
 
 
@@ -69,7 +68,7 @@ class ModelUnavailable(DropleafError):
 
 
 def locate_model(name: str) -> str:
-    return name if name in _SHIPPED else os.path.abspath(name)
+    return name if is_shipped(name) else os.path.abspath(name)
 
 
 def register_model(connection: Connection, name: str, version: str, location: str) -> Model:

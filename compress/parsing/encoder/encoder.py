@@ -11,7 +11,7 @@ from ...document.tokens import Tokens
 from ...numeric.arrays import Ints, Singles, ints, owners
 from ..chunks import Chunks
 from .layout import SIGNALS, SYNTAX_SIZE, WIDTH
-from .pieces import CLOSE, OPEN, Embeddings, Shape, shape_of
+from .pieces import CLOSE, OPEN, Embeddings, Shape, Vocabulary, shape_of
 from .session import open_session
 
 _BATCH_PIECES = 160
@@ -47,36 +47,58 @@ def _batches(sizes: list[int]) -> list[list[int]]:
     return batches
 
 
-class Encoder:
-    def __init__(self, folder: Path) -> None:
-        self._embeddings = Embeddings(folder)
-        self._session = open_session(folder / "encoder.onnx")
-        self._heads = open_session(folder / "token_heads.onnx")
+@dataclass(frozen=True)
+class PieceRow:
+    """All of a document's pieces in one row, each chunk between its opening and closing piece."""
 
-    def encode(self, tokens: Tokens) -> Encoding:
-        pieces = list(map(self._embeddings.vocabulary.pieces, tokens.forms))
-        counts = ints(list(map(len, pieces)))
+    chunks: Chunks
+    pieces: NDArray[np.int64]  # the last one pads
+    shapes: NDArray[np.int64]
+    opens: Ints  # by chunk
+    sizes: Ints
+    firsts: Ints  # by token
+    lasts: Ints
+
+    @staticmethod
+    def of(tokens: Tokens, vocabulary: Vocabulary) -> "PieceRow":
+        by_token = list(map(vocabulary.pieces, tokens.forms))
+        counts = ints(list(map(len, by_token)))
         chunks = Chunks(tokens, counts)
-        # All pieces in one row, each chunk between its opening and closing piece.
-        firsts = np.cumsum(counts) - counts + 2 * owners(chunks.bounds) + 1
+        firsts = ints(np.cumsum(counts) - counts + 2 * owners(chunks.bounds) + 1)
         lasts = firsts + counts - 1
         opens, closes = firsts[chunks.bounds[:-1]] - 1, lasts[chunks.bounds[1:] - 1] + 1
-        row = np.zeros((2, closes[-1] + 2), np.int64)  # ids and shapes; the last column pads
-        inner = np.ones(row.shape[1], np.bool_)
+        pieces, shapes = np.zeros((2, closes[-1] + 2), np.int64)
+        inner = np.ones(len(pieces), np.bool_)
         inner[opens] = inner[closes] = inner[-1] = False
-        row[0, opens], row[0, closes], row[0, inner] = OPEN, CLOSE, list(chain.from_iterable(pieces))
-        row[1, inner] = Shape.CONTINUATION
-        row[1, firsts] = list(map(shape_of, tokens.forms))
-        sizes = ints(closes - opens + 1)
-        states = np.empty((row.shape[1], WIDTH), np.float32)
-        for batch in _batches(sizes.tolist()):
-            lengths = sizes[batch]
+        pieces[opens], pieces[closes], pieces[inner] = OPEN, CLOSE, list(chain.from_iterable(by_token))
+        shapes[inner] = Shape.CONTINUATION
+        shapes[firsts] = list(map(shape_of, tokens.forms))
+        return PieceRow(chunks, pieces, shapes, opens, closes - opens + 1, firsts, lasts)
+
+
+class Encoder:
+    def __init__(self, folder: Path, network: Path) -> None:
+        self._embeddings = Embeddings(folder)
+        self._session = open_session(network)
+        self._heads = open_session(folder / "token_heads.onnx")
+
+    def vectors(self, row: PieceRow) -> Singles:
+        states = np.empty((len(row.pieces), WIDTH), np.float32)
+        for batch in _batches(row.sizes.tolist()):
+            lengths = row.sizes[batch]
             steps = np.arange(lengths[0])
-            grid = np.where(steps < lengths[:, None], opens[batch][:, None] + steps, -1)
-            words = self._embeddings.of_pieces(row[0, grid])
-            feed = {"words": words, "shapes": row[1, grid], "steps": steps, "lengths": lengths}
+            grid = np.where(steps < lengths[:, None], row.opens[batch][:, None] + steps, -1)
+            words = self._embeddings.of_pieces(row.pieces[grid])
+            feed = {"words": words, "shapes": row.shapes[grid], "steps": steps, "lengths": lengths}
             states[grid] = self._session.run(None, feed)[0]
-        vectors = states[firsts]
-        vectors += states[lasts]
+        vectors: Singles = states[row.firsts]
+        vectors += states[row.lasts]
+        return vectors
+
+    def encode(self, tokens: Tokens) -> Encoding:
+        row = PieceRow.of(tokens, self._embeddings.vocabulary)
+        vectors = self.vectors(row)
         syntax, tags, entities, signals = self._heads.run(None, {"vectors": vectors})
-        return Encoding(chunks, vectors, syntax.reshape(-1, SYNTAX_SIZE), ints(tags), ints(entities), signals)
+        return Encoding(
+            row.chunks, vectors, syntax.reshape(-1, SYNTAX_SIZE), ints(tags), ints(entities), signals
+        )

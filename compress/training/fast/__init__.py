@@ -1,0 +1,1 @@
+"""Distils the smaller encoder of the fast model."""
