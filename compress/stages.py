@@ -9,6 +9,7 @@ from .document.result import Compressions
 from .models.choice import check_options
 from .models.manifest import model_folder, read_manifest
 from .numeric.arrays import pack, unpack
+from .numeric.turns import one_turn
 from .options import Options
 from .readers.plain import read_text
 
@@ -42,9 +43,11 @@ class Stages:
         return Pipeline(self._options)
 
     def warm_up(self) -> None:
+        """Loads the model and its kernels. If they need compiling, one process does it for all."""
         document = read_text(_WARM_UP)
-        analysis, parts = self.discourse(document, 1)
-        self.decode(document, analysis, [self.syntax(part) for part in parts])
+        with one_turn():
+            analysis, parts = self.discourse(document, 1)
+            self.decode(document, analysis, [self.syntax(part) for part in parts])
 
     def discourse(self, document: Document, edus_per_part: int) -> tuple[bytes, list[bytes]]:
         discourse, features = self._pipeline.parse_discourse(document)

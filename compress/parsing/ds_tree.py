@@ -7,21 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from ..numeric.arrays import Flags, Ints, ints
-from ..numeric.compiled import kernel
 from .analysis import Analysis
+from .kernels import find_parents
 
 UNKNOWN_LABEL = 1  # label 0 is the edge of a rule
-
-
-@kernel
-def _parents(starts: Ints, ends: Ints) -> Ints:
-    parents = np.full(len(starts), -1, np.int32)
-    for node in range(1, len(starts)):
-        parent = node - 1
-        while ends[parent] <= starts[node]:
-            parent = parents[parent]
-        parents[node] = parent
-    return parents
 
 
 @dataclass(frozen=True)
@@ -35,7 +24,7 @@ class DSTree:
 
     @cached_property
     def parents(self) -> Ints:
-        return _parents(self.starts, self.ends)
+        return find_parents(self.starts, self.ends)
 
     @cached_property
     def children(self) -> tuple[Ints, Ints]:

@@ -5,19 +5,22 @@ its first item; `scores` has the best score of each item, and `winners` the firs
 """
 
 import heapq
+from functools import partial
 
 import numpy as np
 
 from ..numeric.arrays import Floats, Ints
-from ..numeric.compiled import kernel
+from ..numeric.compiled import gather_rows, inner, kernel
+from ..numeric.signatures import IntRows
 from .forest import LEFT, MARK, NONE, RIGHT, TOKEN, WORDS
 
 SHORTEST, LONGEST, OFFSET = range(3)
+Solved = tuple[IntRows, Ints, Floats, IntRows, Floats]  # edges, winners, weights, table, scores
+_SPARE_ROWS = 4096
 
 
 @kernel
-def _length_table(edges: Ints, bounds: Ints) -> tuple[Ints, int]:
-    table = np.zeros((len(bounds) - 1, 3), np.int32)
+def _length_table(edges: IntRows, bounds: Ints, table: IntRows) -> int:
     items = 0
     for node in range(len(table)):
         shortest, longest = 2**30, -1
@@ -29,23 +32,18 @@ def _length_table(edges: Ints, bounds: Ints) -> tuple[Ints, int]:
                     most = most + table[tail, LONGEST] if table[tail, LONGEST] >= 0 else -(2**31)
             if most >= 0:
                 shortest, longest = min(shortest, least), max(longest, most)
-        table[node, SHORTEST], table[node, LONGEST], table[node, OFFSET] = (
-            shortest if longest >= 0 else 0,
-            longest,
-            items,
-        )
-        items += table[node, LONGEST] - table[node, SHORTEST] + 1
-    return table, items
+        shortest = shortest if longest >= 0 else 0
+        table[node, SHORTEST], table[node, LONGEST], table[node, OFFSET] = shortest, longest, items
+        items += longest - shortest + 1
+    return items
 
 
-@kernel
-def _row(table: Ints, scores: Floats, node: int) -> Floats:
-    return scores[
-        table[node, OFFSET] : table[node, OFFSET] + table[node, LONGEST] - table[node, SHORTEST] + 1
-    ]
+@inner
+def _item(table: IntRows, node: int, length: int) -> int:
+    return int(table[node, OFFSET] + length - table[node, SHORTEST])
 
 
-@kernel
+@inner
 def _relax(target: Floats, source: Floats, other: float, weight: float) -> None:
     for index in range(len(source)):
         score = (source[index] + other) + weight
@@ -53,42 +51,45 @@ def _relax(target: Floats, source: Floats, other: float, weight: float) -> None:
 
 
 @kernel
-def inside(edges: Ints, bounds: Ints, weights: Floats) -> tuple[Ints, Floats, Ints]:
-    """The best score of every item. Two tails combine by max-plus convolution."""
-    table, items = _length_table(edges, bounds)
-    scores = np.full(items, -np.inf)
-    winners = np.zeros(items, np.int32)
-    nothing, earlier = np.zeros(1), np.empty((table[:, LONGEST] - table[:, SHORTEST]).max() + 1)
+def _inside(
+    edges: IntRows, bounds: Ints, weights: Floats, table: IntRows, nothing: Floats, earlier: Floats,
+    scores: Floats, winners: Ints,
+) -> None:  # fmt: skip
     for node in range(len(table)):
-        row = _row(table, scores, node)
-        earlier[: len(row)] = -np.inf
+        offset = table[node, OFFSET]
+        for index in range(table[node, LONGEST] - table[node, SHORTEST] + 1):
+            earlier[index] = -np.inf
         for edge in range(bounds[node], bounds[node + 1]):
-            left, right = edges[edge, LEFT], edges[edge, RIGHT]
-            start = table[node, OFFSET] - table[node, SHORTEST] + edges[edge, WORDS]
+            start = offset - table[node, SHORTEST] + edges[edge, WORDS]
             long, short = nothing, nothing
-            if left != NONE:
-                long, start = _row(table, scores, left), start + table[left, SHORTEST]
-            if right != NONE:
-                short, start = _row(table, scores, right), start + table[right, SHORTEST]
+            for tail in (edges[edge, RIGHT], edges[edge, LEFT]):
+                if tail != NONE:
+                    limit = _item(table, tail, table[tail, LONGEST]) + 1
+                    long, short = scores[table[tail, OFFSET] : limit], long
+                    start += table[tail, SHORTEST]
             if len(long) < len(short):
                 long, short = short, long
             for step in range(len(short)):
                 if short[step] > -np.inf:
-                    _relax(scores[start + step : start + step + len(long)], long, short[step], weights[edge])
-            first = start - table[node, OFFSET]
-            for index in range(first, first + len(long) + len(short) - 1 if len(short) else first):
-                if row[index] > earlier[index]:
-                    earlier[index], winners[table[node, OFFSET] + index] = row[index], edge
+                    _relax(scores[start + step :], long, short[step], weights[edge])
+            reached, before, won = scores[start:], earlier[start - offset :], winners[start:]
+            for index in range(len(long) + len(short) - 1 if len(short) else 0):
+                if reached[index] > before[index]:
+                    before[index], won[index] = reached[index], edge
+
+
+def inside(edges: Ints, bounds: Ints, weights: Floats) -> tuple[Ints, Floats, Ints]:
+    """The best score of every item. Two tails combine by max-plus convolution."""
+    table = np.zeros((len(bounds) - 1, 3), np.int32)
+    items = _length_table(edges, bounds, table)
+    scores, winners = np.full(items, -np.inf), np.zeros(items, np.int32)
+    earlier = np.empty((table[:, LONGEST] - table[:, SHORTEST]).max() + 1)
+    _inside(edges, bounds, weights, table, np.zeros(1), earlier, scores, winners)
     return table, scores, winners
 
 
-@kernel
-def _item(table: Ints, node: int, length: int) -> int:
-    return int(table[node, OFFSET] + length - table[node, SHORTEST])
-
-
-@kernel
-def _splits(edges: Ints, table: Ints, edge: int, length: int) -> tuple[int, int]:
+@inner
+def _splits(edges: IntRows, table: IntRows, edge: int, length: int) -> tuple[int, int]:
     """The least and greatest length that the left tail can take."""
     left, right, rest = edges[edge, LEFT], edges[edge, RIGHT], length - edges[edge, WORDS]
     least, most = (table[left, SHORTEST], table[left, LONGEST]) if left != NONE else (0, 0)
@@ -97,78 +98,68 @@ def _splits(edges: Ints, table: Ints, edge: int, length: int) -> tuple[int, int]
     return max(least, rest - table[right, LONGEST]), min(most, rest - table[right, SHORTEST])
 
 
-@kernel
-def _score(
-    edges: Ints, weights: Floats, table: Ints, scores: Floats, edge: int, length: int, split: int
-) -> float:
-    """The same sum as in `_relax`, to the bit."""
-    left, right = edges[edge, LEFT], edges[edge, RIGHT]
-    first = scores[_item(table, left, split)] if left != NONE else 0.0
-    second = scores[_item(table, right, length - edges[edge, WORDS] - split)] if right != NONE else 0.0
-    return float((first + second) + weights[edge])
-
-
-@kernel
-def _best_edge(
-    edges: Ints,
-    winners: Ints,
-    weights: Floats,
-    table: Ints,
-    scores: Floats,
-    node: int,
-    length: int,
-    near: int,
-) -> tuple[int, int]:
+@inner
+def _best_edge(solved: Solved, node: int, length: int, near: int) -> tuple[int, int]:
     """The edge and split that gave an item its score. Splits move little between lengths, so look `near`."""
-    best, edge = scores[_item(table, node, length)], int(winners[_item(table, node, length)])
+    edges, winners, weights, table, scores = solved
+    item = _item(table, node, length)
+    best, edge = scores[item], int(winners[item])
     least, most = _splits(edges, table, edge, length)
     left, right = edges[edge, LEFT], edges[edge, RIGHT]
     if left == NONE or right == NONE:
         return edge, least
-    # `_score` spelt out, since this loop is most of back-tracking.
     first, second = _item(table, left, 0), _item(table, right, length - edges[edge, WORDS])
     middle, weight = min(max(near, least), most), weights[edge]
     for distance in range(max(middle - least, most - middle) + 1):
         for split in (min(middle + distance, most), max(middle - distance, least)):
-            if (scores[first + split] + scores[second - split]) + weight == best:
+            if (scores[first + split] + scores[second - split]) + weight == best:  # as `_relax` sums it
                 return edge, split
     raise ValueError("no derivation has this length")
 
 
-@kernel
+@inner
 def _hold(
-    edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, passages: Ints,
-    choices: Ints, hints: Ints, current: Ints, changed: list[int], length: int, change: int,
-) -> None:  # fmt: skip
+    solved: Solved, passages: Ints, choices: IntRows, hints: Ints, current: IntRows, pending: IntRows,
+    changed: Ints, length: int, change: int,
+) -> int:  # fmt: skip
     """Takes (+1) or releases (-1) the root at a length, descending only into items whose use starts or ends.
 
     `choices` has each item's users, and one more than its split; `current` each passage's node and length.
+    Returns how many passages it has written to `changed`.
     """
-    pending = [(len(table) - 1, length)]
-    while pending:
-        node, length = pending.pop()
+    edges, winners, _, table, _ = solved
+    pending[0, 0], pending[0, 1] = len(table) - 1, length
+    depth, count = 1, 0
+    while depth:
+        depth -= 1
+        node, length = pending[depth, 0], pending[depth, 1]
         item = _item(table, node, length)
         choices[item, 0] += change
-        if choices[item, 0] != max(change, 0):
+        if choices[item, 0] != (change > 0):
             continue
         passage = passages[node]
         if passage != NONE:
             if change > 0 or (current[passage, 0] == node and current[passage, 1] == length):
                 current[passage, 0], current[passage, 1] = node if change > 0 else NONE, length
-                changed.append(passage)
+                changed[count] = passage
+                count += 1
             continue
         if choices[item, 1] == 0:
-            split = _best_edge(edges, winners, weights, table, scores, node, length, hints[node])[1]
+            split = _best_edge(solved, node, length, hints[node])[1]
             choices[item, 1], hints[node] = split + 1, split
-        edge, split = winners[item], int(choices[item, 1]) - 1
-        if edges[edge, LEFT] != NONE:
-            pending.append((int(edges[edge, LEFT]), split))
-        if edges[edge, RIGHT] != NONE:
-            pending.append((int(edges[edge, RIGHT]), length - edges[edge, WORDS] - split))
+        edge, split = winners[item], choices[item, 1] - 1
+        for tail, share in (
+            (edges[edge, LEFT], split),
+            (edges[edge, RIGHT], length - edges[edge, WORDS] - split),
+        ):
+            if tail != NONE:
+                pending[depth, 0], pending[depth, 1] = tail, share
+                depth += 1
+    return count
 
 
-@kernel
-def _kept_neighbour(current: Ints, passage: int, step: int) -> int:
+@inner
+def _kept_neighbour(current: IntRows, passage: int, step: int) -> int:
     passage += step
     while 0 <= passage < len(current) and current[passage, 0] == NONE:
         passage += step
@@ -176,115 +167,180 @@ def _kept_neighbour(current: Ints, passage: int, step: int) -> int:
 
 
 @kernel
+def _trace(
+    edges: IntRows, winners: Ints, weights: Floats, table: IntRows, scores: Floats, passages: Ints,
+    lengths: Ints, lines: Ints, paragraphs: Ints, choices: IntRows, hints: Ints, current: IntRows,
+    pending: IntRows, changed: Ints, open_runs: IntRows, next_step: Ints, runs: IntRows,
+) -> int:  # fmt: skip
+    """Goes on from `next_step` while `runs` has room for another length's, and returns how many it wrote."""
+    solved, rows, step = (edges, winners, weights, table, scores), 0, next_step[0]
+    while step <= len(lengths) and rows + len(current) <= len(runs):
+        count = 0
+        for back in range(2):
+            if 0 <= step - back < len(lengths):
+                count += _hold(
+                    solved, passages, choices, hints, current, pending, changed[count:],
+                    lengths[step - back], 1 - 2 * back,
+                )  # fmt: skip
+        for index in range(count if step < len(lengths) else 0):
+            if (current[changed[index], 0] == NONE) != (open_runs[changed[index], 0] == NONE):
+                changed[count] = _kept_neighbour(current, changed[index], 1)
+                count += 1
+        for index in range(count):
+            passage = changed[index]
+            if passage == NONE:
+                continue
+            node, length, gap = current[passage, 0], current[passage, 1], 0
+            before = _kept_neighbour(current, passage, -1) if node != NONE else NONE
+            if before != NONE:
+                gap = 1 + (lines[passage] > lines[before]) + (paragraphs[passage] > paragraphs[before])
+            run = open_runs[passage]
+            if run[0] != node or run[1] != length or run[2] != gap:
+                if run[0] != NONE:
+                    runs[rows, 0], runs[rows, 5] = passage, lengths[step - 1]
+                    for column in range(4):
+                        runs[rows, column + 1] = run[column]
+                    rows += 1
+                run[0], run[1], run[2], run[3] = node, length, gap, lengths[min(step, len(lengths) - 1)]
+        step += 1
+    next_step[0] = step
+    return rows
+
+
 def trace(
     edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, passages: Ints,
     lengths: Ints, lines: Ints, paragraphs: Ints,
 ) -> Ints:  # fmt: skip
     """The best derivation at each length, as rows of passage, node, its length, gap, shortest and longest."""
     choices, hints = np.zeros((len(scores), 2), np.int32), np.zeros(len(table), np.int32)
-    current = np.full((len(lines), 2), NONE, np.int32)
+    current, pending = np.full((len(lines), 2), NONE, np.int32), np.empty((len(table) + 1, 2), np.int32)
+    # At one length a passage's node can be taken and released, and each time name a neighbour.
+    changed = np.empty(4 * np.count_nonzero(passages != NONE), np.int32)
     open_runs = np.full((len(lines), 4), NONE, np.int32)  # node, its length, gap, shortest
-    runs = [0][:0]
-    for step in range(len(lengths) + 1):
-        changed = [0][:0]
-        for index, change in ((step, 1), (step - 1, -1)):
-            if 0 <= index < len(lengths):
-                _hold(
-                    edges,
-                    winners,
-                    weights,
-                    table,
-                    scores,
-                    passages,
-                    choices,
-                    hints,
-                    current,
-                    changed,
-                    int(lengths[index]),
-                    change,
-                )
-        for index in range(len(changed)):
-            if (current[changed[index], 0] == NONE) != (open_runs[changed[index], 0] == NONE) and step < len(
-                lengths
-            ):
-                changed.append(_kept_neighbour(current, changed[index], 1))
-        for passage in changed:
-            if passage == NONE:
-                continue
-            node, length, gap = current[passage, 0], current[passage, 1], 0
-            before = _kept_neighbour(current, passage, -1) if node != NONE else NONE
-            if before != NONE:
-                gap = 1 + int(lines[passage] > lines[before]) + int(paragraphs[passage] > paragraphs[before])
-            run = open_runs[passage]
-            if run[0] != node or run[1] != length or run[2] != gap:
-                if run[0] != NONE:
-                    for value in (np.int32(passage), run[0], run[1], run[2], run[3], lengths[step - 1]):
-                        runs.append(int(value))
-                run[0], run[1], run[2], run[3] = node, length, gap, lengths[min(step, len(lengths) - 1)]
-    return np.array(runs, np.int32).reshape(-1, 6)
+    next_step, runs = np.zeros(1, np.int32), np.empty((len(lines) + _SPARE_ROWS, 6), np.int32)
+    found = []
+    while next_step[0] <= len(lengths):
+        count = _trace(
+            edges, winners, weights, table, scores, passages, lengths, lines, paragraphs,
+            choices, hints, current, pending, changed, open_runs, next_step, runs,
+        )  # fmt: skip
+        found.append(runs[:count].copy())
+    return np.concatenate(found)
 
 
 @kernel
+def _kept_ranges(
+    edges: IntRows, winners: Ints, weights: Floats, table: IntRows, scores: Floats, items: IntRows,
+    range_bounds: Ints, ranges: IntRows,
+) -> int:  # fmt: skip
+    solved, count = (edges, winners, weights, table, scores), 0
+    for index in range(len(items)):
+        node, length, first, last = items[index, 0], items[index, 1], NONE, NONE
+        while node != NONE:
+            edge, length = _best_edge(solved, node, length, 0)
+            for token in (edges[edge, TOKEN], edges[edge, MARK]):
+                if token != NONE:
+                    if first != token + 1:
+                        count, last = count + 1, token
+                    first = token
+                    if count <= len(ranges):
+                        ranges[count - 1, 0], ranges[count - 1, 1] = first, last
+            node = edges[edge, LEFT]
+        range_bounds[index + 1] = count
+    return count
+
+
 def kept_ranges(
     edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, items: Ints
 ) -> tuple[Ints, Ints]:
     """For each passage's node and length, the first and last token of each kept stretch, right to left."""
-    ranges = [0][:0]
     range_bounds = np.zeros(len(items) + 1, np.int32)
-    for index in range(len(items)):
-        node, length, start = int(items[index, 0]), int(items[index, 1]), len(ranges)
-        while node != NONE:
-            edge, length = _best_edge(edges, winners, weights, table, scores, node, length, 0)
-            for token in (int(edges[edge, TOKEN]), int(edges[edge, MARK])):
-                if token != NONE and len(ranges) > start and ranges[-2] == token + 1:
-                    ranges[-2] = token
-                elif token != NONE:
-                    ranges.extend([token, token])
-            node = edges[edge, LEFT]
-        range_bounds[index + 1] = len(ranges) // 2
-    return np.array(ranges, np.int32).reshape(-1, 2), range_bounds
+    write = partial(_kept_ranges, edges, winners, weights, table, scores, items, range_bounds)
+    return gather_rows(write, 2, 6 * len(items)), range_bounds
+
+
+# Columns of a derivation's steps: an item, and the edge and split that build it.
+_NODE, _LENGTH, _EDGE, _SPLIT = range(4)
 
 
 @kernel
+def _complete(
+    edges: IntRows, winners: Ints, weights: Floats, table: IntRows, scores: Floats, length: int,
+    given: IntRows, pending: IntRows, steps: IntRows,
+) -> int:  # fmt: skip
+    """A derivation in pre-order, which starts with the `given` steps and goes on by best edges."""
+    solved = (edges, winners, weights, table, scores)
+    pending[0, 0], pending[0, 1] = len(table) - 1, length
+    depth, count = 1, 0
+    while depth:
+        depth -= 1
+        node, length = pending[depth, 0], pending[depth, 1]
+        edge, split = _best_edge(solved, node, length, 0)
+        if count < len(given):
+            edge, split = given[count, _EDGE], given[count, _SPLIT]
+        if count < len(steps):
+            steps[count, _NODE], steps[count, _LENGTH] = node, length
+            steps[count, _EDGE], steps[count, _SPLIT] = edge, split
+        count += 1
+        if edges[edge, RIGHT] != NONE:
+            pending[depth, 0], pending[depth, 1] = edges[edge, RIGHT], length - edges[edge, WORDS] - split
+            depth += 1
+        if edges[edge, LEFT] != NONE:
+            pending[depth, 0], pending[depth, 1] = edges[edge, LEFT], split
+            depth += 1
+    return count
+
+
+@kernel
+def _departures(
+    edges: IntRows, weights: Floats, table: IntRows, scores: Floats, bounds: Ints, steps: IntRows,
+    first_step: int, loss: float, departures: IntRows, losses: Floats,
+) -> int:  # fmt: skip
+    """Each other way to take a step, as a row of step, edge and split, with all that it loses."""
+    count = 0
+    for step in range(first_step, len(steps)):
+        node, length = steps[step, _NODE], steps[step, _LENGTH]
+        for edge in range(bounds[node], bounds[node + 1]):
+            left, right, rest = edges[edge, LEFT], edges[edge, RIGHT], length - edges[edge, WORDS]
+            least, most = _splits(edges, table, edge, length)
+            for split in range(least, most + 1):
+                first = scores[_item(table, left, split)] if left != NONE else 0.0
+                second = scores[_item(table, right, rest - split)] if right != NONE else 0.0
+                score = (first + second) + weights[edge]
+                if score > -np.inf and (edge != steps[step, _EDGE] or split != steps[step, _SPLIT]):
+                    if count < len(losses):
+                        departures[count, 0], departures[count, 1], departures[count, 2] = step, edge, split
+                        losses[count] = loss + scores[_item(table, node, length)] - score
+                    count += 1
+    return count
+
+
 def best_derivations(
     edges: Ints, winners: Ints, weights: Floats, table: Ints, scores: Floats, bounds: Ints,
     length: int, count: int,
 ) -> list[Ints]:  # fmt: skip
     """The edges of the best derivations at one length, best first.
 
-    Each is completed by best edges, and every alternative passed on the way waits in a heap at its exact
-    score. Waiting items and chosen edges are linked lists, which the alternatives share.
+    Each follows an earlier one up to some step, departs from it there, and is completed by best edges. Its
+    own departures wait in a heap at their exact scores.
     """
-    waiting = [(len(table) - 1, length, NONE)]  # node, length, next
-    chosen = [(NONE, NONE)]  # edge, previous
-    heap = [(0.0, 0, 0, NONE, 0)]  # loss, waiting, chosen, and the edge and split to take first
-    found: list[Ints] = [np.zeros(0, np.int32)][:0]
+    pending = np.empty((len(table) + 1, 2), np.int32)
+    found: list[Ints] = []
+    heap = [(0.0, NONE, NONE, NONE, NONE)]  # loss, the earlier derivation, and the step, edge and split
+    departures, losses = np.empty((0, 3), np.int32), np.empty(0)
     while heap and len(found) < count:
-        loss, top, last, edge, split = heapq.heappop(heap)
-        while top != NONE:
-            node, length, rest = waiting[top]
-            if edge == NONE:
-                edge, split = _best_edge(edges, winners, weights, table, scores, node, length, 0)
-                for other in range(bounds[node], bounds[node + 1] if len(found) + 1 < count else 0):
-                    least, most = _splits(edges, table, other, length)
-                    for other_split in range(least, most + 1):
-                        score = _score(edges, weights, table, scores, other, length, other_split)
-                        if score > -np.inf and (other != edge or other_split != split):
-                            worse = loss + scores[_item(table, node, length)] - score
-                            heapq.heappush(heap, (worse, top, last, other, other_split))
-            chosen.append((edge, last))
-            last, top = len(chosen) - 1, rest
-            for tail, share in (
-                (edges[edge, RIGHT], length - edges[edge, WORDS] - split),
-                (edges[edge, LEFT], split),
-            ):
-                if tail != NONE:
-                    waiting.append((int(tail), share, top))
-                    top = len(waiting) - 1
-            edge = NONE
-        used = []
-        while last > 0:
-            used.append(chosen[last][0])
-            last = chosen[last][1]
-        found.append(np.array(used, np.int32))
-    return found
+        loss, earlier, step, edge, split = heapq.heappop(heap)
+        given = np.empty((0, 4), np.int32)
+        if found:
+            given = found[earlier][: step + 1].copy()
+            given[step, _EDGE:] = edge, split
+        complete = partial(_complete, edges, winners, weights, table, scores, length, given, pending)
+        found.append(gather_rows(complete, 4, len(table)).copy())
+        if wanted := count - len(found):
+            depart = partial(_departures, edges, weights, table, scores, bounds, found[-1], step + 1, loss)
+            while (size := depart(departures, losses)) > len(losses):
+                departures, losses = np.empty((2 * size, 3), np.int32), np.empty(2 * size)
+            for row in np.argsort(losses[:size], kind="stable")[:wanted].tolist():
+                step, edge, split = departures[row].tolist()
+                heapq.heappush(heap, (float(losses[row]), len(found) - 1, step, edge, split))
+    return [steps[::-1, _EDGE] for steps in found]

@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..document.tokens import read_tokens
-from ..parsing.discourse.parser import LAYOUT_FEATURES, edu_inputs, size_bucket
+from ..parsing.discourse.kernels import size_bucket
+from ..parsing.discourse.parser import LAYOUT_FEATURES, edu_inputs
 from ..parsing.discourse.segmenter import segment_as_given
 from ..parsing.encoder.encoder import Encoder
 from ..parsing.encoder.layout import DISCOURSE_SIZE, SIZE_BUCKETS, WIDTH

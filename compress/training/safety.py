@@ -11,8 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..evaluation.cuts import labelled_ranges
-from ..models.default.cuts.evidence import AFTER, BEFORE, FIRST, GOVERNOR, LAST, TOP, gather_evidence
-from ..models.default.networks import SPAN_VIEWS, VERDICTS
+from ..models.default.cuts.evidence import gather_evidence
+from ..models.default.cuts.kernels import AFTER, BEFORE, FIRST, GOVERNOR, LAST, TOP
+from ..models.default.kernels import SPAN_VIEWS
+from ..models.default.networks import VERDICTS
 from ..models.default.parse import Parse
 from .encoded import Encodings, Report
 from .labels import LabelledText, Labeller
@@ -63,7 +65,7 @@ class SafetyNetwork(nn.Module):
         self.base_rates = nn.Parameter(torch.zeros(len(VERDICTS)))
 
     def forward(self, lessons: Sequence[CutLesson]) -> Tensor:
-        """The views are those of `networks._span_views`."""
+        """The views are those of `kernels.span_views`."""
         sizes = torch.tensor([len(lesson.rows) for lesson in lessons])
         states = self.tokens(stack_rows([lesson.rows for lesson in lessons], 0.2 * self.training))
         owners = torch.arange(len(lessons)).repeat_interleave(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...numeric.arrays import Flags, Floats, Ints
-from ...numeric.compiled import kernel
+from .kernels import going_rates
 
 _LEAST_OFFERED = 0.805  # of a document's lengths
 _LEAST_USE = 0.55  # of a budget, where the lengths exist
@@ -14,28 +14,9 @@ _GLARING = 0.8  # about one dangling sentence
 _SUMMARY_RANGE = 1.6
 
 
-@kernel
-def _going_rates(lengths: Ints, scores: Floats) -> Floats:
-    """What a word earns at each length, along the upper concave hull of the scores."""
-    hull = [0]
-    for point in range(1, len(lengths)):
-        while len(hull) > 1:
-            first, middle = hull[-2], hull[-1]
-            rise = (scores[middle] - scores[first]) * (lengths[point] - lengths[first])
-            if rise > (scores[point] - scores[first]) * (lengths[middle] - lengths[first]):
-                break
-            hull.pop()
-        hull.append(point)
-    rates = np.zeros(len(lengths))
-    for corner in range(1, len(hull)):
-        first, last = hull[corner - 1], hull[corner]
-        rates[first + 1 : last + 1] = (scores[last] - scores[first]) / (lengths[last] - lengths[first])
-    return rates
-
-
 def padding(lengths: Ints, scores: Floats) -> Floats:
     """How much better some shorter text is, once each further word has paid for its place."""
-    rates = np.maximum(_going_rates(lengths, scores), 0)
+    rates = np.maximum(going_rates(lengths, scores), 0)
     net = scores - np.cumsum(_EARNED_SHARE * rates * np.diff(lengths, prepend=lengths[0]))
     shortfall: Floats = np.maximum.accumulate(net) - net
     return shortfall

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...numeric.arrays import Floats, Ints, Singles, sigmoid
-from ...numeric.compiled import summing_kernel
+from ...numeric.arrays import Floats, Singles, sigmoid
 from ...parsing.encoder.session import open_session
-from .cuts.evidence import AFTER, BEFORE, FIRST, GOVERNOR, LAST, ROLES, TOP, Evidence
+from .cuts.evidence import Evidence
 from .inputs import Labels, TokenInputs
+from .kernels import span_views
 from .sentences.evidence import DocumentEvidence
 
 States = NDArray[np.int8]
@@ -20,34 +20,7 @@ VERDICTS = ("dispensable", "central", "broken", "misleading")
 SENTENCE_SCORES = ("top", "digest", "junk", "summary")  # logits; the last is relative to the document
 LINK_SCORES = ("needs", "misleads")  # the first includes the second
 STATE_STEP = 1 / 127
-SPAN_VIEWS = ROLES + 6
 _ROWS = 2048  # at a time, which bounds memory
-
-
-@summing_kernel
-def _span_views(states: States, roles: Ints, sentences: Ints) -> Singles:
-    """The states in each role, the mean and maximum inside and outside, and two products."""
-    views = np.zeros((len(roles), SPAN_VIEWS, states.shape[1]), np.float32)
-    step = np.float32(STATE_STEP)
-    for row in range(len(roles)):
-        view, (first, limit) = views[row], sentences[row]
-        start, end = roles[row, FIRST], roles[row, LAST] + 1
-        for role in range(ROLES):
-            for unit in range(states.shape[1] if roles[row, role] >= 0 else 0):
-                view[role, unit] = states[roles[row, role], unit] * step
-        view[ROLES + 1] = view[ROLES + 3] = -1  # the least that a state can be
-        for token in range(first, limit):
-            inside = start <= token < end
-            mean, most = view[ROLES + 2 * (not inside)], view[ROLES + 1 + 2 * (not inside)]
-            share = np.float32(1 / (end - start if inside else limit - first - end + start))
-            for unit in range(states.shape[1]):
-                value = states[token, unit] * step
-                mean[unit] += value * share
-                most[unit] = max(most[unit], value)
-        for unit in range(states.shape[1]):
-            view[ROLES + 4, unit] = view[TOP, unit] * view[GOVERNOR, unit]
-            view[ROLES + 5, unit] = view[BEFORE, unit] * view[AFTER, unit]
-    return views.reshape(len(roles), SPAN_VIEWS * states.shape[1])
 
 
 def _batches(size: int) -> Iterator[slice]:
@@ -95,7 +68,7 @@ class Networks:
             [
                 self._run(
                     "safety",
-                    _span_views(states, evidence.roles[at], evidence.sentences[at]),
+                    span_views(states, STATE_STEP, evidence.roles[at], evidence.sentences[at]),
                     evidence.columns[at],
                 )[0]
                 for at in _batches(len(evidence.roles))

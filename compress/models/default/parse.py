@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ...english import lexicon
-from ...numeric.arrays import Flags, Ints, ints, owners
-from ...numeric.compiled import kernel
+from ...numeric.arrays import Flags, ints, owners
 from ...parsing.analysis import Analysis
+from .kernels import extents
 
 SUBJECTS = frozenset(("nsubj", "nsubj:pass", "nsubj:outer", "csubj", "csubj:pass", "csubj:outer", "expl"))
 CLAUSES = frozenset(
@@ -17,35 +17,6 @@ CLAUSES = frozenset(
 AUXILIARIES = frozenset(("aux", "aux:pass", "cop"))
 FINITE = frozenset(("VBD", "VBP", "VBZ", "MD"))
 _OF_A_ROLE = frozenset(("det", "amod", "compound", "nmod:poss", "nmod:desc", "nummod", "punct"))
-
-
-@kernel
-def _extents(heads: Ints, counts: Flags) -> tuple[Ints, Ints]:
-    starts, ends = np.arange(len(heads), dtype=np.int32), np.arange(1, len(heads) + 1, dtype=np.int32)
-    for token in np.flatnonzero(counts):
-        ancestor = token
-        while heads[ancestor] != ancestor:
-            ancestor = heads[ancestor]
-            starts[ancestor], ends[ancestor] = min(starts[ancestor], token), max(ends[ancestor], token + 1)
-    return starts, ends
-
-
-@kernel
-def _enclose(starts: Ints, ends: Ints, partner: Ints, is_mark: Flags) -> None:
-    """Widens each range over the brackets and quotes that it opens, closes or fills."""
-    for token in range(len(starts)):
-        start, end = starts[token], ends[token]
-        while True:
-            after = end
-            while after < len(partner) and is_mark[after] and partner[after] < 0:
-                after += 1
-            if start > 0 and start <= partner[start - 1] < end:
-                start -= 1
-            elif after < len(partner) and max(start - 1, 0) <= partner[after] < end:
-                start, end = min(start, partner[after]), after + 1
-            else:
-                break
-        starts[token], ends[token] = start, end
 
 
 class Parse:
@@ -69,8 +40,9 @@ class Parse:
         self.separates: list[bool] = [*marks.separates.tolist(), False]
         self.punctuation: Flags = marks.separates | marks.stops | (marks.partner >= 0)
         self.is_punctuation: list[bool] = self.punctuation.tolist()
-        starts, ends = _extents(ints(self.heads), ~self.punctuation)
-        _enclose(starts, ends, marks.partner, marks.separates | marks.stops)
+        starts, ends = extents(
+            ints(self.heads), ~self.punctuation, marks.partner, marks.separates | marks.stops
+        )
         self.starts: list[int] = starts.tolist()
         self.ends: list[int] = ends.tolist()
         self.children: list[list[int]] = [[] for _ in range(self.size)]

@@ -5,8 +5,8 @@ import numpy as np
 from ...document.cuts import Sentences
 from ...document.result import Compressions
 from ...numeric.arrays import Floats, Ints, ints
-from ...numeric.compiled import kernel
 from .cuts.stretches import sentence_bodies
+from .kernels import highest_levels
 from .reading import Reading
 
 LEVELS = 101  # risks are in hundredths
@@ -39,40 +39,6 @@ class StretchFinder:
         return ints(np.tile(texts, 2)[found]), ints(places[found])
 
 
-@kernel
-def _sweep(
-    events: Ints,
-    count: int,
-    variant_levels: Ints,
-    held_bounds: Ints,
-    held: Ints,
-    link_bounds: Ints,
-    links: Ints,
-) -> Ints:
-    """`events` are rows of length, change and variant. `links` are rows of other sentence, level and whether
-    that one is the needed one, grouped by sentence."""
-    highest, tally = np.zeros(count, np.int32), np.zeros(LEVELS + 1, np.int64)
-    users, event = np.zeros(len(link_bounds), np.int32), 0
-    for length in range(count):
-        while event < len(events) and events[event, 0] == length:
-            change, variant = events[event, 1], events[event, 2]
-            tally[variant_levels[variant]] += change
-            for start, end in held[held_bounds[variant] : held_bounds[variant + 1]]:
-                for sentence in range(start, end):
-                    users[sentence] += change
-                    if users[sentence] == max(change, 0):
-                        for other, level, is_needed in links[
-                            link_bounds[sentence] : link_bounds[sentence + 1]
-                        ]:
-                            tally[level] += (
-                                change * (users[other] == 0) if is_needed else -change * (users[other] > 0)
-                            )
-            event += 1
-        for level in range(LEVELS + 1):
-            highest[length] = level if tally[level] else highest[length]
-    return highest
-
-
 def risks_by_length(
     compressions: Compressions, finder: StretchFinder, cut_risks: Floats, sentences: Sentences, links: Ints
 ) -> Floats:
@@ -96,7 +62,7 @@ def risks_by_length(
     )
     ends = ints(ends[np.argsort(ends[:, 0], kind="stable")])
     link_bounds = np.searchsorted(ends[:, 0], np.arange(len(sentences.spans) + 1))
-    highest = _sweep(
+    highest = highest_levels(
         ints(events[np.argsort(places, kind="stable")]),
         len(lengths),
         levels,
@@ -104,5 +70,6 @@ def risks_by_length(
         sentences.held(spans),
         ints(link_bounds),
         ints(ends[:, 1:]),
+        LEVELS,
     )
     return highest / 100

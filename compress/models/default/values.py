@@ -7,7 +7,7 @@ import numpy as np
 from ...document.layout import BlockKind
 from ...english.lexicon import FILLERS
 from ...numeric.arrays import Flags, Floats, Ints, ints, sigmoid
-from .importance import redundancy
+from .kernels import redundancy
 from .reading import Reading
 from .weights import Weights
 

@@ -5,14 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....numeric.arrays import Floats, Ints, Singles, ints, sigmoid
-from ....numeric.compiled import kernel
 from ...bigram import BOUNDARY, Bigram
 from ..inputs import one_hot
 from ..parse import Parse
-
-# The tokens whose states stand for a stretch. BEFORE and AFTER are NONE at the edge of the sentence.
-BEFORE, FIRST, LAST, AFTER, TOP, GOVERNOR, ROOT = range(7)
-ROLES = 7
+from .kernels import AFTER, BEFORE, GOVERNOR, TOP, crossed, structure
 
 
 @dataclass(frozen=True)
@@ -22,39 +18,6 @@ class Evidence:
     columns: Singles
 
 
-@kernel
-def _structure(stretches: Ints, sentences: Ints, heads: Ints, skipped: Ints) -> tuple[Ints, Singles]:
-    """The roles, and counts of subtrees taken, dependents left behind and siblings on either side."""
-    roles, counts = np.empty((len(stretches), ROLES), np.int32), np.zeros((len(stretches), 5), np.float32)
-    for row in range(len(stretches)):
-        (start, end), (first, limit) = stretches[row], sentences[row]
-        before, after, top, root = start - 1, end, -1, first
-        while before >= first and skipped[before] == 1:
-            before -= 1
-        while after < limit and skipped[after] == 1:
-            after += 1
-        for token in range(start, end):
-            if not skipped[token] and (heads[token] == token or not start <= heads[token] < end):
-                counts[row, 0] += 1
-                top = token if top < 0 else top
-        top = start if top < 0 else top
-        for token in range(first, limit):
-            root = token if heads[token] == token else root
-            if not skipped[token] and not start <= token < end:
-                counts[row, 1] += start <= heads[token] < end
-                counts[row, 2 + (token >= end)] += heads[token] == heads[top] and token != heads[top]
-        ancestor = top
-        while heads[ancestor] != ancestor:
-            ancestor = heads[ancestor]
-            counts[row, 4] += 1
-        before, after = before if before >= first else -1, after if after < limit else -1
-        for role, token in enumerate(
-            (before + 0, start + 0, end - 1, after + 0, top + 0, heads[top] + 0, root + 0)
-        ):
-            roles[row, role] = token
-    return roles, counts
-
-
 def _constituency(parse: Parse, starts: Ints, ends: Ints) -> list[Floats]:
     """Whether the other parser sees the stretch as one phrase, and whether it sees one that crosses it."""
     words = np.flatnonzero(~parse.punctuation)
@@ -62,21 +25,7 @@ def _constituency(parse: Parse, starts: Ints, ends: Ints) -> list[Floats]:
     firsts, limits = firsts[firsts < limits], limits[firsts < limits]
     own_firsts, own_limits = np.searchsorted(words, starts), np.searchsorted(words, ends)
     is_phrase = np.isin(own_firsts << 32 | own_limits, firsts << 32 | limits) | (own_limits - own_firsts == 1)
-    return [is_phrase, _crossed(ints(firsts), ints(limits), ints(own_firsts), ints(own_limits), len(words))]
-
-
-@kernel
-def _crossed(firsts: Ints, limits: Ints, starts: Ints, ends: Ints, size: int) -> Floats:
-    earliest, latest = np.arange(size + 1), np.arange(size + 1)
-    for phrase in range(len(firsts)):
-        earliest[limits[phrase]] = min(earliest[limits[phrase]], firsts[phrase])
-        latest[firsts[phrase]] = max(latest[firsts[phrase]], limits[phrase])
-    crossed = np.zeros(len(starts))
-    for row in range(len(starts)):
-        for gap in range(starts[row] + 1, ends[row]):
-            if earliest[gap] < starts[row] or latest[gap] > ends[row]:
-                crossed[row] = 1
-    return crossed
+    return [is_phrase, crossed(ints(firsts), ints(limits), ints(own_firsts), ints(own_limits), len(words))]
 
 
 def association(bigram: Bigram, numbers: Ints, before: Ints, after: Ints) -> Floats:
@@ -91,7 +40,7 @@ def gather_evidence(parse: Parse, stretches: Ints, bigram: Bigram, functions: li
     sentence_of = np.searchsorted(analysis.sentence_bounds, starts, "right") - 1
     sentences = ints(np.stack([analysis.sentence_bounds[sentence_of + side] for side in (0, 1)], 1))
     skipped = ints(np.where(marks.separates, 1, 2 * parse.punctuation))
-    roles, counts = _structure(stretches, sentences, ints(parse.heads), skipped)
+    roles, counts = structure(stretches, sentences, ints(parse.heads), skipped)
     top, governor = roles[:, TOP], roles[:, GOVERNOR]
     numbers = ints(np.append(bigram.numbers(parse.words), BOUNDARY))
     separates, opens_edu = np.append(marks.separates, False), np.zeros(parse.size + 1, np.bool_)

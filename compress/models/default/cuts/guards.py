@@ -11,8 +11,8 @@ import numpy as np
 
 from ....english import lexicon
 from ....numeric.arrays import Flags, Ints, ints
-from ....numeric.compiled import kernel
 from ..parse import AUXILIARIES, SUBJECTS, Parse
+from .kernels import hold_their_ties
 from .proposals import KINDS, complementisers
 from .scope import scope_ties
 
@@ -262,19 +262,10 @@ GUARDS: dict[str, Callable[[Parse], Ties]] = {
 }
 
 
-@kernel
-def _hold_their_ties(stretches: Ints, firsts: Ints, lasts: Ints) -> Flags:
-    whole = np.ones(len(stretches), np.bool_)
-    for row in range(len(stretches)):
-        start, end = stretches[row]
-        whole[row] = firsts[start:end].min() >= start and lasts[start:end].max() < end
-    return whole
-
-
 def respects(stretches: Ints, ties: list[tuple[int, int]], size: int) -> Flags:
     """Which rows of start and end take everything that is tied to what they take."""
     firsts, lasts = np.tile(np.arange(size, dtype=np.int32), (2, 1))
     tokens, others = ints(ties).reshape(-1, 2).T
     np.minimum.at(firsts, tokens, others)
     np.maximum.at(lasts, tokens, others)
-    return _hold_their_ties(stretches, firsts, lasts)
+    return hold_their_ties(stretches, firsts, lasts)

@@ -6,14 +6,12 @@ import numpy as np
 
 from ....document.layout import BlockKind
 from ....numeric.arrays import Flags, Floats, Ints, Singles, ints, sigmoid
-from ....numeric.compiled import kernel
 from ..features import Features
 from ..inputs import Labels
+from .kernels import find_introducers, find_mentions, overlaps
 from .names import ShortForm, short_forms
 
 _BEHIND, _AHEAD = 5, 2  # the neighbours that any sentence may need
-_INTRODUCERS = 2
-_OVERLAPS = 6
 _LONG = 1500  # tokens; longer documents look alike to the network
 
 
@@ -32,55 +30,6 @@ def find_short_forms(features: Features, labels: Labels) -> list[ShortForm]:
         features.discourse.annotations.entities
     ]
     return short_forms(features.discourse, features.tagged(("NNP",)), is_person)
-
-
-@kernel
-def _mentions(stems: Ints, sentence_of: Ints) -> Ints:
-    """The first and the latest earlier sentence that has each token's stem, or -1."""
-    seen = np.full((stems.max() + 1, 3), -1, np.int32)  # first, latest, and the one before that
-    found = np.full((len(stems), 2), -1, np.int32)
-    for token in np.flatnonzero(stems):
-        own, sentence = seen[stems[token]], sentence_of[token]
-        if own[1] != sentence:
-            own[0], own[1], own[2] = own[0] if own[0] >= 0 else sentence, sentence, own[1]
-        if own[2] >= 0:
-            found[token, 0], found[token, 1] = own[0], own[2]
-    return found
-
-
-@kernel
-def _introducers(bounds: Ints, firsts: Ints, weights: Floats) -> Ints:
-    """For each sentence, those that first mention most of what it speaks of, or -1."""
-    best, sums = np.full((len(bounds) - 1, _INTRODUCERS), -1, np.int32), np.zeros(len(bounds))
-    for sentence in range(len(best)):
-        own = firsts[bounds[sentence] : bounds[sentence + 1]]
-        for token in range(len(own)):
-            sums[own[token]] += weights[bounds[sentence] + token] * (own[token] >= 0)
-        for place in range(_INTRODUCERS):
-            for first in own:
-                if sums[first] > sums[best[sentence, place]]:
-                    best[sentence, place] = first
-            sums[best[sentence, place]] = 0
-        sums[own] = 0
-    return best
-
-
-@kernel
-def _overlaps(pairs: Ints, bounds: Ints, stems: Ints, mentions: Ints, weights: Floats) -> Floats:
-    """Sums of two weights over the source's words that the target has, has first, and had last."""
-    sums, holder = np.zeros((len(pairs), 3, 2)), np.full(stems.max() + 1, -1)
-    for row in range(len(pairs)):
-        source, target = pairs[row]
-        for token in range(bounds[target], bounds[target + 1]):
-            holder[stems[token]] = target
-        for token in range(bounds[source], bounds[source + 1]):
-            if stems[token] and holder[stems[token]] == target:
-                for kind, counts in enumerate(
-                    (True, mentions[token, 0] == target, mentions[token, 1] == target)
-                ):
-                    sums[row, kind, 0] += counts * weights[token, 0]
-                    sums[row, kind, 1] += counts * weights[token, 1]
-    return sums.reshape(len(pairs), _OVERLAPS)
 
 
 def _nuclei(features: Features) -> Ints:
@@ -142,7 +91,7 @@ def _sentence_columns(features: Features, headings: Ints, short: Floats) -> Sing
 def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentEvidence:
     discourse, vocabulary, sentence_of = features.discourse, features.vocabulary, features.sentence_of
     bounds, blocks = discourse.segments.sentence_bounds, features.blocks
-    count, mentions = len(blocks), _mentions(vocabulary.stems, sentence_of)
+    count, mentions = len(blocks), find_mentions(vocabulary.stems, sentence_of)
     refers = sigmoid(discourse.annotations.signal("refers_back"))
     short = np.zeros(len(sentence_of))
     short[[form.token for form in shortened]] = 1
@@ -161,7 +110,7 @@ def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentE
     headings, nuclei = _latest(features.in_block(BlockKind.HEADING)), _nuclei(features)
     number = np.arange(count)
     openers = np.searchsorted(blocks, blocks)
-    introducers = _introducers(bounds, ints(mentions[:, 0]), vocabulary.rarity * (0.3 + refers))
+    introducers = find_introducers(bounds, ints(mentions[:, 0]), vocabulary.rarity * (0.3 + refers))
     near = number[:, None] + [step for step in range(-_BEHIND, _AHEAD + 1) if step]
     targets = np.column_stack([near, introducers, headings, nuclei, openers])
     is_pair = (targets >= 0) & (targets < count) & (targets != number[:, None])
@@ -185,7 +134,7 @@ def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentE
         openers[sources] == targets,
         introducers[sources] == targets[:, None],
         np.isin(sources.astype(np.int64) * count + targets, named),
-        np.log1p(_overlaps(pairs, bounds, vocabulary.stems, mentions, weights)),
+        np.log1p(overlaps(pairs, bounds, vocabulary.stems, mentions, weights)),
         nuclei[sources] == targets,
         nuclei[targets] == sources,
     ]
