@@ -10,6 +10,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from inspect import get_annotations
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -38,8 +39,8 @@ class Kernel:
             return self._code(*(parameter.convert(argument) for parameter, argument in pairs))
 
     def _load(self) -> Callable[..., Any]:
-        if is_prebuilt():
-            return cast(Callable[..., Any], getattr(import_module("._prebuilt", __package__), self.name))
+        if module := _prebuilt():
+            return cast(Callable[..., Any], getattr(module, self.name))
         from .jit import compile_once
 
         return compile_once(self)
@@ -53,8 +54,12 @@ class Kernel:
 
 
 @cache
-def is_prebuilt() -> bool:
-    return find_spec("._prebuilt", __package__) is not None
+def _prebuilt() -> ModuleType | None:
+    """The wheel's machine code for this processor, if it has any."""
+    if find_spec("._prebuilt", __package__) is None:
+        return None
+    portable = import_module("._prebuilt", __package__)
+    return import_module("._prebuilt_avx2", __package__) if portable.processor_has_avx2 else portable
 
 
 def kernel(function: Function) -> Function:
