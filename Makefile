@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# An editable install has no prebuilt kernels, so its build need not fetch their compiler.
+export DROPLEAF_PREBUILD = 0
 
 .PHONY: run test lint screenshot
 

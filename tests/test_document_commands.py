@@ -161,7 +161,7 @@ def test_a_real_process_with_an_ascii_locale_and_a_closed_pipe():
     ) as process:
         assert "£1.4" in process.stdout.readline().decode()
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert [line for line in process.stderr if not line.startswith(b"dropleaf: compiling")] == []
 
 
 def test_budgets_in_characters_and_tokens(dropleaf, tokenizer_file):

@@ -52,7 +52,8 @@ def test_kernels_run_with_no_writable_cache_and_say_so_once(tmp_path):
     script = tmp_path / "kernels.py"
     script.write_text(
         "from dropleaf.compress.numeric.compiled import kernel, summing_kernel\n"
-        "print(kernel(lambda x: x + 1)(1), summing_kernel(lambda x: x + 2)(1))"
+        "def following(number: int) -> int: return number + 1\n"
+        "print(kernel(following)(1), summing_kernel(following)(2))"
     )
     blocked = tmp_path / "__pycache__"
     blocked.touch()  # a file in the folder's place stops root too

@@ -1,5 +1,6 @@
 """Documents and file names reach a terminal as text, never as escape sequences."""
 
+import logging
 import re
 import sys
 
@@ -13,3 +14,15 @@ def printable(text: str) -> str:
 def tell(message: str) -> None:
     """One line on standard error."""
     print("dropleaf:", " ".join(printable(message).splitlines()), file=sys.stderr)
+
+
+class _Teller(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def explain_waits() -> None:
+    """Says so if kernels have to be compiled, which the library only logs."""
+    logger = logging.getLogger("dropleaf.compiling")
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [_Teller()], False

@@ -43,7 +43,7 @@ class Kernel:
             return cast(Callable[..., Any], getattr(module, self.name))
         from .jit import compile_once
 
-        return compile_once(self)
+        return cast(Callable[..., Any], compile_once(self))
 
     @property
     def _numba_type_(self) -> Any:

@@ -1,7 +1,9 @@
 """Compiles kernels with numba, each for the one signature that its annotations give."""
 
+import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args, get_origin
@@ -34,10 +36,23 @@ def _dispatcher(kernel: "Kernel", **options: bool) -> Any:
     )
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The compiler makes millions of objects, which the garbage collector would scan over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _compile(dispatcher: Any, kernel: "Kernel") -> Any:
     arguments = tuple(map(_numba_type, annotations(kernel.function)))
     result = _numba.int64 if kernel.returns_integer else _numba.void
-    dispatcher.compile(arguments if kernel.is_inner else result(*arguments))
+    with _without_collection():
+        dispatcher.compile(arguments if kernel.is_inner else result(*arguments))
     dispatcher.disable_compile()
     return dispatcher
 
@@ -79,19 +94,18 @@ def _loads(dispatcher: Any, kernel: "Kernel") -> bool:
     return True
 
 
-def compile_once(kernel: "Kernel") -> Callable[..., Any]:
+def compile_once(kernel: "Kernel") -> Any:
     """From the cache on disk, unless no process has compiled it yet."""
-    dispatcher: Callable[..., Any]
     try:
         dispatcher = _dispatcher(kernel, nogil=True, cache=True)
     except RuntimeError:  # numba found nowhere to write
         _warn_once()
-        return _compile(_dispatcher(kernel, nogil=True), kernel)  # type: ignore[no-any-return]
+        return _compile(_dispatcher(kernel, nogil=True), kernel)
     with one_turn():
         if not _loads(dispatcher, kernel) and not has_turn():
             take_turn(_lock_folder())
             _loads(dispatcher, kernel)
-        if not dispatcher.signatures:  # type: ignore[attr-defined]
+        if not dispatcher.signatures:
             _announce_once()
             _compile(dispatcher, kernel)
     return dispatcher

@@ -66,8 +66,8 @@ def _object_code(kernels: Sequence[Kernel]) -> bytes:
     for other in others:
         module.link_in(other)
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        os.environ["NUMBA_CPU_NAME"],
-        os.environ["NUMBA_CPU_FEATURES"],
+        os.environ.get("NUMBA_CPU_NAME", llvm.get_host_cpu_name()),
+        os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten()),
         opt=3,
         reloc="pic",
         codemodel="default",

@@ -9,7 +9,7 @@ import typer
 
 from dropleaf.compress.cli import documents as commands
 from dropleaf.compress.cli import models as model_commands
-from dropleaf.compress.cli.terminal import tell
+from dropleaf.compress.cli.terminal import explain_waits, tell
 from dropleaf.compress.errors import DropleafError, UsageError
 from dropleaf.workers.cli import commands as queue_commands
 
@@ -48,6 +48,7 @@ def main() -> None:
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")  # whatever the locale
+    explain_waits()
     try:
         try:
             app(prog_name="dropleaf")

@@ -9,6 +9,8 @@ import threading
 import warnings
 from collections.abc import Sequence
 
+from dropleaf.compress.cli.terminal import explain_waits
+
 from ..settings import Stage
 from . import hangups
 
@@ -66,5 +68,6 @@ def _drain_when_input_closes() -> None:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # until Celery takes it over
     hangups.ignore()  # the parent decides what it means
+    explain_waits()
     threading.Thread(target=_drain_when_input_closes, daemon=True).start()
     sys.exit(serve(int(sys.argv[1]), list(Stage), logging.WARNING))

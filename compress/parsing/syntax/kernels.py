@@ -16,7 +16,7 @@ def _best_label(
 ) -> tuple[int, float]:  # fmt: skip
     """The likeliest label of a pair of tokens, and its probability."""
     for unit in range(len(hidden)):
-        hidden[unit] = max(left[unit] + right[unit] + left[unit] * right[unit] + bias[unit], _ZERO)
+        hidden[unit] = max(left[unit] + bias[unit] + right[unit] + left[unit] * right[unit], _ZERO)
     best = 0
     for label in range(len(scores)):
         total, row = _ZERO, weights[label]
