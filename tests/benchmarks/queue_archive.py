@@ -1,6 +1,6 @@
 """An archive through `dropleaf run` against the same in process: time, CPU, memory and storage.
 
-PYTHONPATH=tests python tests/benchmarks/queue_archive.py ARCHIVE [--documents N] [--setups sqlite:1 ...]
+PYTHONPATH=tests python tests/benchmarks/queue_archive.py ARCHIVE [--documents N] [--model NAME] [...]
 """
 
 import argparse
@@ -11,8 +11,15 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-import psutil
-from queue_meters import DROPLEAF, measure, print_table, read_texts, time_one_length, write_archive
+from queue_meters import (
+    DROPLEAF,
+    measure,
+    print_table,
+    read_texts,
+    server_cpu,
+    time_one_length,
+    write_archive,
+)
 from servers import PrivatePostgresql, PrivateRabbitmq, PrivateRedis, stored_bytes
 
 from dropleaf.schema.database import Database
@@ -23,15 +30,10 @@ IN_PROCESS = """
 import sys
 from dropleaf import Compressor
 from dropleaf.compress.readers import ReadOptions, read_paths
-compressor = Compressor()
-for record in read_paths(sys.argv[1:], ReadOptions()):
+compressor = Compressor(sys.argv[1])
+for record in read_paths(sys.argv[2:], ReadOptions()):
     compressor.compress(record.document.text)  # finds every length, and chooses one
 """
-
-
-def server_cpu(server):
-    root = psutil.Process(server.process.pid)
-    return sum(sum(process.cpu_times()[:4]) for process in (root, *root.children(recursive=True)))
 
 
 def peak_by_quarter(samples):
@@ -54,8 +56,9 @@ def speed(seconds, cpu_seconds, baseline, texts):
     }
 
 
-def through_queue(setup, archive, texts, baseline):
+def through_queue(setup, model, archive, texts, baseline):
     names, workers = setup.split(":")
+    options = ["--model", model, "--workers", workers]
     with ExitStack() as stack:
         servers = {
             name: stack.enter_context(SERVERS[name]()) for name in names.split("+") if name != "sqlite"
@@ -65,7 +68,7 @@ def through_queue(setup, archive, texts, baseline):
         url = postgresql.url if postgresql else f"sqlite:///{file}"
         broker = next((server.url for server in servers.values() if server is not postgresql), "")
         before = {name: server_cpu(server) for name, server in servers.items()}
-        used = measure([*DROPLEAF, "run", archive, "--workers", workers, "--db", url, "--broker", broker])
+        used = measure([*DROPLEAF, "run", archive, *options, "--db", url, "--broker", broker])
         spent = {name: server_cpu(server) - before[name] for name, server in servers.items()}
 
         database = Database(url)
@@ -90,6 +93,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("archive")
     parser.add_argument("--documents", type=int, help="a random sample of this many")
+    parser.add_argument("--model", default="default")
     parser.add_argument(
         "--setups",
         nargs="+",
@@ -103,7 +107,8 @@ def main():
     print(f"{len(texts):,} documents, {count_words(texts):,} words\n")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as the command sets it
     with tempfile.TemporaryDirectory() as folder:
-        archive, in_process = Path(folder) / "archive.jsonl", [sys.executable, "-P", "-c", IN_PROCESS]
+        archive = Path(folder) / "archive.jsonl"
+        in_process = [sys.executable, "-P", "-c", IN_PROCESS, arguments.model]
         write_archive(archive, texts, 3)
         measure([*in_process, archive])  # so that no measured run compiles the decoder
         write_archive(archive, texts, len(texts))
@@ -111,7 +116,7 @@ def main():
         columns = {"In process": speed(baseline.seconds, baseline.cpu_seconds, baseline, texts)}
         columns["In process"]["Largest process by quarter, MB"] = peak_by_quarter(baseline.samples)
         for setup in arguments.setups:
-            columns[setup] = through_queue(setup, archive, texts, baseline)
+            columns[setup] = through_queue(setup, arguments.model, archive, texts, baseline)
     print_table(columns)
 
 

@@ -67,6 +67,11 @@ def measure(command, stop_when=lambda: False):
     return Usage(time.perf_counter() - started, used.ru_utime + used.ru_stime, samples)
 
 
+def server_cpu(server):
+    root = psutil.Process(server.process.pid)
+    return sum(sum(process.cpu_times()[:4]) for process in (root, *root.children(recursive=True)))
+
+
 def resident(process):
     try:
         return process.memory_info().rss / MEGABYTE
