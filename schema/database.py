@@ -25,6 +25,7 @@ _POSTGRESQL_DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "60000",
 }
+_BINARY_FORMAT = 1  # as libpq numbers it
 # SQLSTATE: connection, read-only after a failover, idle too long, deadlock, resources, lock, shutdown, I/O.
 _TRANSIENT_STATES = ("08", "25006", "25P03", "40", "53", "55P03", "57", "58")
 _TRANSIENT_CODES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -67,6 +68,16 @@ class Database:
         attempt = partial(self._attempt, lambda link: work(link, *args, **kwargs), "BEGIN")
         return self._persist(partial(self._undisturbed, attempt) if self._is_read_only else attempt)
 
+    def poll(
+        self,
+        work: Callable[Concatenate[Connection, Arguments], Value],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Value:
+        """`read`, without the two round trips of a transaction: PostgreSQL's gives no snapshot anyway."""
+        run = self.read if self.is_sqlite else self.autocommit
+        return run(lambda link: work(link, *args, **kwargs))
+
     def write(
         self,
         work: Callable[Concatenate[Connection, Arguments], Value],
@@ -103,6 +114,7 @@ class Database:
 
         def attempt() -> Value:
             with self.engine.connect() as connection:
+                self.has_answered = True
                 if not self.is_sqlite:
                     connection.execution_options(isolation_level="AUTOCOMMIT")
                 return work(connection)
@@ -182,5 +194,11 @@ def _postgresql_engine(url: URL) -> Engine:
         connection.rollback()
         if pid != connection.info.backend_pid:
             connection.prepare_threshold = None
+
+    @event.listens_for(engine, "do_execute")
+    def choose_format(cursor: Any, _statement: str, _parameters: object, context: Any) -> None:
+        # For a query with this option, bytes come back as they are, and not in hexadecimal.
+        if context is not None and context.execution_options.get("binary_rows"):
+            cursor.format = _BINARY_FORMAT
 
     return engine

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import Connection, Double, Table, func, select
+from sqlalchemy import ARRAY, Connection, Double, Table, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
@@ -68,6 +68,11 @@ def bulk_insert(connection: Connection, table: Table, rows: Iterable[Sequence[ob
         marks = ", ".join("?" * len(table.columns))
         driver.executemany(f"INSERT INTO {table.name} ({columns}) VALUES ({marks})", rows)
         return
-    with driver.cursor() as cursor, cursor.copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
+    # Binary spares both ends the spelling of numbers and bytes. But psycopg packs an array in Python.
+    binary = not any(isinstance(column.type, ARRAY) for column in table.columns)
+    statement = f"COPY {table.name} ({columns}) FROM STDIN (FORMAT {'binary' if binary else 'text'})"
+    with driver.cursor() as cursor, cursor.copy(statement) as copy:
+        if binary:
+            copy.set_types([column.type.compile(connection.dialect).lower() for column in table.columns])
         for row in rows:
             copy.write_row(row)

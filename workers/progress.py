@@ -7,10 +7,16 @@ from contextlib import contextmanager
 
 from dropleaf.compress.cli.terminal import tell
 
-POLL_SECONDS = 0.25
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.25, 2.0  # seconds
 SECONDS_BETWEEN_LINES = 30
 
 ShowProgress = Callable[[int, int], None]  # documents finished, and in all
+
+
+def pacer() -> Callable[[], None]:
+    """Sleeps between two looks at the queue, for a hundredth of the wait so far."""
+    started = time.monotonic()
+    return lambda: time.sleep(min(max(SHORTEST_PAUSE, (time.monotonic() - started) / 100), LONGEST_PAUSE))
 
 
 @contextmanager

@@ -21,6 +21,7 @@ from dropleaf.schema.tallies import count_by_model, unfinished
 
 _SHIPPED = ("default", "classic")
 _COLUMNS = models.c["id", "name", "version", "location", "token", "scoring"]
+_ALL = select(*_COLUMNS).order_by(models.c.id)
 
 
 @dataclass(frozen=True)
@@ -113,4 +114,4 @@ def record_availability(connection: Connection, model_id: int, *, served: bool) 
 
 
 def list_models(connection: Connection) -> dict[int, Model]:
-    return {row.id: Model(*row) for row in connection.execute(select(*_COLUMNS).order_by(models.c.id))}
+    return {row.id: Model(*row) for row in connection.execute(_ALL)}

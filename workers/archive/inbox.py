@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from sqlalchemy import Connection, Row, case, delete, func, select
+from sqlalchemy import Connection, Row, bindparam, case, delete, func, select
 
 from dropleaf.compress.errors import DropleafError
 from dropleaf.compress.readers import ReadOptions
@@ -28,7 +28,7 @@ BATCH_CHARACTERS = 500_000
 
 _READING = ReadOptions()
 _SIZE = func.coalesce(func.length(inbox.c.text), 0)
-_NEXT = select(inbox.c.id).order_by(inbox.c.priority.desc(), inbox.c.id)
+_NEXT = select(inbox.c.id).order_by(inbox.c.priority.desc(), inbox.c.id).limit(bindparam("rows"))
 _ROWS = select(
     *inbox.c["id", "collection", "key", "metadata", "priority"],
     case((_READING.max_bytes >= _SIZE, inbox.c.text)).label("text"),
@@ -60,13 +60,13 @@ def take_batch(database: Database, last: int | None = None) -> bool:
     def fail(row_id: int, refusal: RowRefused) -> bool:
         return database.write(_take, [row_id], refusal)
 
-    ids = database.read(_next_ids, last)
+    ids = database.poll(_next_ids, last)
     return bool(ids) and any(database.write_each(work, ids, fail))
 
 
 def _next_ids(connection: Connection, last: int | None) -> list[int]:
     query = _NEXT if last is None else _NEXT.where(inbox.c.id <= last)
-    if not (ids := connection.scalars(query.limit(BATCH_ROWS)).all()):
+    if not (ids := connection.scalars(query, {"rows": BATCH_ROWS}).all()):
         return []
     sizes = dict(connection.execute(select(inbox.c.id, _SIZE).where(inbox.c.id.in_(ids))).all())
     before = accumulate((sizes.get(key, 0) for key in ids), initial=0)

@@ -1,7 +1,7 @@
 """Stores every length of a document in a size that grows with its text, not with the square of it."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 
 import numpy as np
@@ -24,7 +24,8 @@ class ResultRows:
 
 
 def result_rows(document_id: int, found: Compressions, model_version: str, *, sqlite: bool) -> ResultRows:
-    summary, notes = found.summary(), "\n".join(found.notes) or None
+    summary = replace(found, explain=None).summary()  # its cuts are not stored
+    notes = "\n".join(found.notes) or None
     risks = repeat(None) if found.risks is None else found.risks.tolist()
     return ResultRows(
         (

@@ -1,6 +1,5 @@
 """How far the queue has got."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -14,7 +13,7 @@ from dropleaf.schema.sql import Now
 from dropleaf.schema.tables import Status, documents
 from dropleaf.schema.tallies import count_by_model, total, unfinished
 
-from ..progress import POLL_SECONDS, progress
+from ..progress import pacer, progress
 from .inbox import count_arrivals
 
 RATE_SECONDS = 60
@@ -86,10 +85,11 @@ def report(connection: Connection) -> Report:
 
 
 def wait_until_finished(database: Database) -> None:
+    pause = pacer()
     with progress() as show:
-        while left := unfinished(counts := database.read(_counts)):
+        while left := unfinished(counts := database.poll(_counts)):
             show(counts.total() - left, counts.total())
-            time.sleep(POLL_SECONDS)
+            pause()
 
 
 def _counts(connection: Connection) -> Counter[Status]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Connection, bindparam, delete, exists, insert, literal, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal, select, update
 
-from dropleaf.schema.sql import Now
+from dropleaf.schema.sql import Now, bulk_insert
 from dropleaf.schema.tables import JobState, Status, documents, jobs, parses, sources
 
 from ..archive.documents import IDS, discard_work, give_up, lock_documents, set_status
@@ -68,32 +68,41 @@ _JOBS = (
 _WITH_SOURCE = _JOBS.join(sources, sources.c.document_id == jobs.c.document_id).add_columns(
     sources.c.text, sources.c.layout
 )
-_WITH_PART = _JOBS.join(
-    parses, (parses.c.document_id == jobs.c.document_id) & (parses.c.part == jobs.c.part)
-).add_columns(parses.c.data)
-_PARSES = select(parses).where(parses.c.document_id.in_(IDS))
+_WITH_PART = (
+    _JOBS.join(parses, (parses.c.document_id == jobs.c.document_id) & (parses.c.part == jobs.c.part))
+    .add_columns(parses.c.data)
+    .execution_options(binary_rows=True)
+)
+_PARSES = select(parses).where(parses.c.document_id.in_(IDS)).execution_options(binary_rows=True)
 
 _STILL_HELD = select(jobs.c.id).where(_IN_MESSAGE, jobs.c.state == JobState.RUNNING).with_for_update()
 _DELETE_JOBS = delete(jobs).where(jobs.c.id.in_(IDS))
-_PRIORITY = select(documents.c.priority).where(documents.c.id == bindparam("document")).scalar_subquery()
-_ADD_JOBS = insert(jobs).values(state=JobState.READY, due=Now(), priority=_PRIORITY)
-_ADD_PARSES = insert(parses)
+_NEW_JOB = ["document_id", "words", "priority", "part", "queue", "state", "due"]
+_READY_NOW = (bindparam("next_queue", type_=jobs.c.queue.type), literal(JobState.READY.value), Now())
+# A job for each stored part, with an equal share of its document's words.
+_FAN_OUT = insert(jobs).from_select(
+    _NEW_JOB,
+    select(
+        documents.c.id,
+        documents.c.source_words // func.count().over(partition_by=documents.c.id),
+        documents.c.priority,
+        parses.c.part,
+        *_READY_NOW,
+    )
+    .join_from(documents, parses)
+    .where(documents.c.id.in_(IDS), parses.c.part > 0)
+    .order_by(documents.c.id, parses.c.part),
+)
 _REPLACE_PARSES = update(parses).where(
     parses.c.document_id == bindparam("document"), parses.c.part == bindparam("number")
 )
 # The join. It is exact because the documents are locked: of two workers that finish a document's last
 # parts at once, the second to get the lock sees what the first deleted.
 _JOIN = insert(jobs).from_select(
-    ["document_id", "words", "priority", "part", "queue", "state", "due"],
-    select(
-        documents.c.id,
-        documents.c.source_words,
-        documents.c.priority,
-        literal(0),
-        bindparam("decode_queue", type_=jobs.c.queue.type),
-        literal(JobState.READY.value),
-        Now(),
-    ).where(documents.c.id.in_(IDS), ~exists().where(jobs.c.document_id == documents.c.id)),
+    _NEW_JOB,
+    select(*documents.c["id", "source_words", "priority"], literal(0), *_READY_NOW).where(
+        documents.c.id.in_(IDS), ~exists().where(jobs.c.document_id == documents.c.id)
+    ),
 )
 
 
@@ -138,18 +147,14 @@ def finish(connection: Connection, message: Message, outcomes: Sequence[tuple[Jo
 
 def _fan_out(connection: Connection, message: Message, analysed: list[tuple[Job, Analysed]]) -> None:
     connection.execute(_DELETE_JOBS, {"ids": [job.id for job, _ in analysed]})
-    queue = message.route.to(Stage.SYNTAX).queue
-    parse_rows, job_rows = [], []
-    for job, outcome in analysed:
-        for part, data in enumerate((outcome.analysis, *outcome.parts)):
-            key = {"document_id": job.document_id, "part": part}
-            parse_rows.append({**key, "data": data})
-            if part:
-                words = job.source_words // len(outcome.parts)
-                job_rows.append({**key, "document": job.document_id, "queue": queue, "words": words})
-    connection.execute(_ADD_PARSES, parse_rows)
-    if job_rows:
-        connection.execute(_ADD_JOBS, job_rows)
+    rows = (
+        (job.document_id, part, data)
+        for job, outcome in analysed
+        for part, data in enumerate((outcome.analysis, *outcome.parts))
+    )
+    bulk_insert(connection, parses, rows)
+    ids = [job.document_id for job, _ in analysed]
+    connection.execute(_FAN_OUT, {"ids": ids, "next_queue": message.route.to(Stage.SYNTAX).queue})
     if partless := {job.document_id for job, outcome in analysed if not outcome.parts}:
         _join(connection, message, partless)
 
@@ -162,6 +167,4 @@ def _store_parts(connection: Connection, message: Message, parsed: list[tuple[Jo
 
 
 def _join(connection: Connection, message: Message, document_ids: set[int]) -> None:
-    connection.execute(
-        _JOIN, {"ids": list(document_ids), "decode_queue": message.route.to(Stage.DECODE).queue}
-    )
+    connection.execute(_JOIN, {"ids": list(document_ids), "next_queue": message.route.to(Stage.DECODE).queue})

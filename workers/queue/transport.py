@@ -49,8 +49,9 @@ class Channel(virtual.Channel):
 
     def fetch(self) -> None:
         """Deliver a message for each idle process."""
-        routes = list(filter(None, map(Route.parse, self._active_queues)))
-        if not routes or is_stopping() or not (idle := self.qos.can_consume_max_estimate()):
+        if is_stopping() or not (idle := self.qos.can_consume_max_estimate()):
+            return
+        if not (routes := list(filter(None, map(Route.parse, self._active_queues)))):
             return
         with suppress(DatabaseError):  # the supervisor reports an outage
             sender = worker_name(os.getpid())
@@ -59,7 +60,7 @@ class Channel(virtual.Channel):
 
     def _envelope(self, message: Message) -> Any:
         headers, properties, body, _ = current_app.amqp.as_task_v2(
-            message.id, message.task, message.arguments
+            message.id, message.task, message.arguments, argsrepr=repr(message.arguments)
         )
         content_type, encoding, data = dumps(body, "json")
         envelope = self.prepare_message(data, None, content_type, encoding, headers, properties)

@@ -131,7 +131,7 @@ class Feeder(bootsteps.StartStopStep):  # type: ignore[misc]
             return
         self.consumer.pool.maintain_pool()  # Celery itself takes up to five seconds to report a crash
         try:
-            models, counts = main_database().read(lambda link: (list_models(link), count_by_model(link)))
+            models, counts = main_database().poll(lambda link: (list_models(link), count_by_model(link)))
         except DatabaseError:
             return
         for model in models.values():

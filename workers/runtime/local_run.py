@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import sys
-import time
 from array import array
 from collections import Counter
 from dataclasses import dataclass, field
@@ -22,7 +21,7 @@ from ..archive.catalogue import Model, list_models, register_installed
 from ..archive.inbox import count_arrivals
 from ..archive.status import FAILURES_SHOWN, Failure, plural
 from ..inputs.intake import Intake
-from ..progress import POLL_SECONDS, ShowProgress, progress
+from ..progress import ShowProgress, pacer, progress
 from . import hangups
 
 
@@ -76,10 +75,10 @@ def run_locally(database: Database, intake: Intake | None, concurrency: int | No
 
 
 def _work_on(intake: Intake, database: Database, worker: LocalWorker, show: ShowProgress) -> Totals:
-    model, ids = intake.register(database), array("q")
+    model, ids, pause = intake.register(database), array("q"), pacer()
 
     def advance() -> bool:
-        left = database.read(_left, model)
+        left = database.poll(_left, model)
         if left:
             worker.keep_running()
         show(max(len(ids) - left, 0), max(len(ids), left))
@@ -90,21 +89,21 @@ def _work_on(intake: Intake, database: Database, worker: LocalWorker, show: Show
         advance()
     # Workers of a later release may have taken some of them over.
     while advance() or unfinished((totals := _totals(database, ids)).counts):
-        time.sleep(POLL_SECONDS)
+        pause()
     return totals
 
 
 def _work_through(database: Database, worker: LocalWorker, show: ShowProgress) -> Totals:
-    started, most = database.read(current_time), 0
+    started, most, pause = database.read(current_time), 0, pacer()
     database.write(register_installed)
     while True:
-        left, stranded = database.read(_backlog)
+        left, stranded = database.poll(_backlog)
         if not left:
             break
         worker.keep_running()
         most = max(most, left)
         show(most - left, most)
-        time.sleep(POLL_SECONDS)
+        pause()
     totals = database.read(_ended_since, started)
     totals.stranded = stranded
     return totals

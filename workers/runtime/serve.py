@@ -24,7 +24,7 @@ def serve(concurrency: int | None, stages: Sequence[Stage], log_level: int) -> i
     from celery.exceptions import SecurityWarning
 
     from ..app import app
-    from ..process import main_database
+    from ..process import main_database, settings
 
     def set_up_logging(**_: object) -> None:
         logging.basicConfig(format=LOG_FORMAT, level=logging.WARNING, force=True)
@@ -52,6 +52,7 @@ def serve(concurrency: int | None, stages: Sequence[Stage], log_level: int) -> i
         quiet=True,
         without_mingle=True,
         without_gossip=True,
+        without_heartbeat=not settings().broker,  # nobody could hear it
     )
     worker.start()
     return int(worker.exitcode or 0)
