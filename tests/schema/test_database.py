@@ -74,6 +74,14 @@ def test_a_transaction_that_lost_its_connection_is_run_again(database):
     assert database.read(lambda connection: connection.scalars(select(models.c.id)).all()) == [1]
 
 
+def test_a_write_after_a_poll_is_still_one_transaction(database):
+    upgrade(database)
+    assert database.poll(count_by_model) == {}
+    with pytest.raises(ZeroDivisionError):
+        database.write(lambda connection: (add_model(connection), 1 / 0))
+    assert database.poll(lambda connection: connection.scalars(select(models.c.id)).all()) == []
+
+
 @only_postgresql
 def test_a_client_that_stalls_with_locks_is_disconnected(database):
     upgrade(database)

@@ -52,6 +52,25 @@ def test_work_on_a_replaced_text_is_dropped(cluster):
     assert cluster.rows("SELECT data FROM dropleaf_parses") == []
 
 
+def test_each_part_gets_a_job_with_its_share_of_the_words(cluster):
+    cluster.submit("--priority", 4, stories={"A": "word " * 7, "B": "word " * 20, "C": "word " * 5})
+    every_byte, parts = bytes(range(256)), {7: 2, 20: 3, 5: 0}
+    (message,) = send(cluster, Stage.DISCOURSE)
+    commit(
+        cluster,
+        message,
+        take(cluster, message),
+        lambda job: Analysed(b"", [every_byte] * parts[job.source_words]),
+    )
+    assert cluster.rows("SELECT part, words, priority FROM dropleaf_jobs ORDER BY id") == [
+        *[(1, 3, 4), (2, 3, 4)],
+        *[(1, 6, 4), (2, 6, 4), (3, 6, 4)],
+        (0, 5, 4),
+    ]
+    (message,) = send(cluster, Stage.SYNTAX)
+    assert [job.parses for job in take(cluster, message)] == [[every_byte]] * 5
+
+
 def test_the_join_fires_once_when_every_part_is_finished_twice_at_once(cluster):
     cluster.submit(stories={f"story{number}": STORIES["Alice"] for number in range(25)})
     fan_out(cluster, parts=3)
