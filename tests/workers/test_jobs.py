@@ -3,10 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from by_hand import commit, fan_out, send, take
-from cluster import STORIES
+from cluster import STORIES, on
+from sqlalchemy import text
 
 from dropleaf.workers.queue import leases
-from dropleaf.workers.queue.jobs import Analysed, Faulted
+from dropleaf.workers.queue.jobs import Analysed, Faulted, claim
 from dropleaf.workers.settings import Stage
 
 ONE = {"Alice": STORIES["Alice"]}
@@ -25,6 +26,30 @@ def test_a_message_is_claimed_once(cluster):
     with ThreadPoolExecutor(4) as pool:
         claims = list(pool.map(lambda _: take(cluster, message), range(4)))
     assert sorted(job.text for jobs in claims for job in jobs) == list(STORIES.values())
+
+
+@on("postgresql")
+def test_a_claim_reads_only_its_own_sources_even_with_old_statistics(cluster):
+    cluster.submit()
+    send(cluster, Stage.DISCOURSE)
+    cluster.execute(
+        "INSERT INTO dropleaf_documents (name, model, model_id, options, source_words, status, changed_at) "
+        "SELECT n, 'default', 1, '{}', 1, CASE WHEN n > 4950 THEN 'queued' ELSE 'done' END, 0 "
+        "FROM generate_series(1, 5000) n"
+    )
+    cluster.execute("INSERT INTO dropleaf_sources SELECT id, '', '' FROM dropleaf_documents WHERE id > 6")
+    cluster.execute("ANALYZE")
+    (message,) = send(cluster, Stage.DISCOURSE)
+    fetched = (
+        "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname LIKE '%sources'"
+    )
+
+    def count_rows_read(connection):
+        before = connection.scalar(text(fetched))
+        assert len(claim(connection, message, "holder", 3600)) == 50
+        return connection.scalar(text(fetched)) - before
+
+    assert cluster.database.write(count_rows_read) < 100
 
 
 def test_only_the_latest_holder_commits(cluster):

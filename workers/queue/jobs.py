@@ -3,7 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sqlalchemy import Connection, bindparam, delete, exists, func, insert, literal, select, update
+from sqlalchemy import (
+    BindParameter,
+    Connection,
+    bindparam,
+    delete,
+    exists,
+    func,
+    insert,
+    literal,
+    select,
+    update,
+)
 
 from dropleaf.schema.sql import Now, bulk_insert
 from dropleaf.schema.tables import JobState, Status, documents, jobs, parses, sources
@@ -57,16 +68,21 @@ _CLAIM = (
     update(jobs)
     .where(_IN_MESSAGE, jobs.c.state == JobState.SENT)
     .values(state=JobState.RUNNING, due=Now() + bindparam("lease"), worker=bindparam("holder"))
-    .returning(jobs.c.id)
+    .returning(jobs.c.id, jobs.c.document_id)
 )
+# Each large table is given the documents' ids. Left to the join, PostgreSQL may read it from its first row,
+# since its statistics on jobs are always out of date.
+_DOCUMENT_IDS: BindParameter[list[int]] = bindparam("document_ids", expanding=True)
 _JOBS = (
     select(jobs.c.id, jobs.c.document_id, jobs.c.part, documents.c.options, documents.c.source_words)
     .join_from(jobs, documents)
-    .where(jobs.c.id.in_(IDS))
+    .where(jobs.c.id.in_(IDS), documents.c.id.in_(_DOCUMENT_IDS))
     .order_by(jobs.c.id)
 )
-_WITH_SOURCE = _JOBS.join(sources, sources.c.document_id == jobs.c.document_id).add_columns(
-    sources.c.text, sources.c.layout
+_WITH_SOURCE = (
+    _JOBS.join(sources, sources.c.document_id == jobs.c.document_id)
+    .where(sources.c.document_id.in_(_DOCUMENT_IDS))
+    .add_columns(sources.c.text, sources.c.layout)
 )
 _WITH_PART = (
     _JOBS.join(parses, (parses.c.document_id == jobs.c.document_id) & (parses.c.part == jobs.c.part))
@@ -109,12 +125,13 @@ _JOIN = insert(jobs).from_select(
 def claim(connection: Connection, message: Message, holder: str, lease: int) -> list[Job]:
     """None, if the message is a duplicate or its jobs have since been sent again."""
     values = {"ids": message.job_ids, "message": message.id, "holder": holder, "lease": lease}
-    if not (ids := connection.scalars(_CLAIM, values).all()):
+    if not (won := connection.execute(_CLAIM, values).all()):
         return []
+    ids = {"ids": [job.id for job in won], "document_ids": [job.document_id for job in won]}
     if message.route.stage is Stage.SYNTAX:
-        parts = connection.execute(_WITH_PART, {"ids": ids})
+        parts = connection.execute(_WITH_PART, ids)
         return [replace(Job(*row[:-1]), parses=[row.data]) for row in parts]
-    claimed = {row.document_id: Job(*row) for row in connection.execute(_WITH_SOURCE, {"ids": ids})}
+    claimed = {row.document_id: Job(*row) for row in connection.execute(_WITH_SOURCE, ids)}
     if message.route.stage is Stage.DECODE:
         for document_id, _, data in sorted(connection.execute(_PARSES, {"ids": list(claimed)})):
             claimed[document_id].parses.append(data)
