@@ -3,10 +3,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from by_hand import commit, fan_out, send, take
-from cluster import STORIES
+from cluster import STORIES, on
+from sqlalchemy import text
 
 from dropleaf.workers.queue import leases
-from dropleaf.workers.queue.jobs import Analysed, Faulted
+from dropleaf.workers.queue.jobs import Analysed, Faulted, claim
 from dropleaf.workers.settings import Stage
 
 ONE = {"Alice": STORIES["Alice"]}
@@ -25,6 +26,30 @@ def test_a_message_is_claimed_once(cluster):
     with ThreadPoolExecutor(4) as pool:
         claims = list(pool.map(lambda _: take(cluster, message), range(4)))
     assert sorted(job.text for jobs in claims for job in jobs) == list(STORIES.values())
+
+
+@on("postgresql")
+def test_a_claim_reads_only_its_own_sources_even_with_old_statistics(cluster):
+    cluster.submit()
+    send(cluster, Stage.DISCOURSE)
+    cluster.execute(
+        "INSERT INTO dropleaf_documents (name, model, model_id, options, source_words, status, changed_at) "
+        "SELECT n, 'default', 1, '{}', 1, CASE WHEN n > 4950 THEN 'queued' ELSE 'done' END, 0 "
+        "FROM generate_series(1, 5000) n"
+    )
+    cluster.execute("INSERT INTO dropleaf_sources SELECT id, '', '' FROM dropleaf_documents WHERE id > 6")
+    cluster.execute("ANALYZE")
+    (message,) = send(cluster, Stage.DISCOURSE)
+    fetched = (
+        "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname LIKE '%sources'"
+    )
+
+    def count_rows_read(connection):
+        before = connection.scalar(text(fetched))
+        assert len(claim(connection, message, "holder", 3600)) == 50
+        return connection.scalar(text(fetched)) - before
+
+    assert cluster.database.write(count_rows_read) < 100
 
 
 def test_only_the_latest_holder_commits(cluster):
@@ -50,6 +75,25 @@ def test_work_on_a_replaced_text_is_dropped(cluster):
     assert [job.text for job in take(cluster, new)] == [STORIES["Bruno"]]
     commit(cluster, old, stale, lambda _: Analysed(b"stale", []))
     assert cluster.rows("SELECT data FROM dropleaf_parses") == []
+
+
+def test_each_part_gets_a_job_with_its_share_of_the_words(cluster):
+    cluster.submit("--priority", 4, stories={"A": "word " * 7, "B": "word " * 20, "C": "word " * 5})
+    every_byte, parts = bytes(range(256)), {7: 2, 20: 3, 5: 0}
+    (message,) = send(cluster, Stage.DISCOURSE)
+    commit(
+        cluster,
+        message,
+        take(cluster, message),
+        lambda job: Analysed(b"", [every_byte] * parts[job.source_words]),
+    )
+    assert cluster.rows("SELECT part, words, priority FROM dropleaf_jobs ORDER BY id") == [
+        *[(1, 3, 4), (2, 3, 4)],
+        *[(1, 6, 4), (2, 6, 4), (3, 6, 4)],
+        (0, 5, 4),
+    ]
+    (message,) = send(cluster, Stage.SYNTAX)
+    assert [job.parses for job in take(cluster, message)] == [[every_byte]] * 5
 
 
 def test_the_join_fires_once_when_every_part_is_finished_twice_at_once(cluster):
