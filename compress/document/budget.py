@@ -81,16 +81,22 @@ class Budget:
         words = self.words(compressions.source_words) or compressions.source_words
         if words < compressions.lengths[0]:
             return compressions.within(words)
-        sizes = zip(compressions.lengths.tolist(), compressions.chars.tolist(), strict=True)
-        offered = [(at, chars) for at, (length, chars) in enumerate(sizes) if length <= words]
-        narrow = [at for at, chars in offered if chars <= (self.max_chars or chars)]
-        if not narrow:
-            at, chars = min(offered, key=lambda each: each[1])
-            raise nothing_fits(self.max_chars or 0, "character", chars, compressions[at], compressions.keep)
+        offered = int(compressions.lengths.searchsorted(min(words, compressions.source_words), "right"))
+        narrow: Sequence[int] = range(offered)
+        if self.max_chars is not None:
+            chars = compressions.chars[:offered].tolist()
+            if not (narrow := [at for at in narrow if chars[at] <= self.max_chars]):
+                at = chars.index(min(chars))
+                raise nothing_fits(
+                    self.max_chars, "character", chars[at], compressions[at], compressions.keep
+                )
+        if self.max_tokens is None:
+            return compressions[narrow[-1]]
+        most = self.max_tokens
         tokens = cache(lambda at: self.tokens(compressions.text(at)))
-        if (found := last_fitting(narrow, lambda at: tokens(at) <= (self.max_tokens or 0))) is None:
+        if (found := last_fitting(narrow, lambda at: tokens(at) <= most)) is None:
             at = min(narrow[:_FURTHER], key=tokens)
-            raise nothing_fits(self.max_tokens or 0, "token", tokens(at), compressions[at], compressions.keep)
+            raise nothing_fits(most, "token", tokens(at), compressions[at], compressions.keep)
         return compressions[found]
 
 

@@ -126,24 +126,25 @@ def read_marks(tokens: Tokens) -> Marks:
     _pair_emphasis(tokens, [at for at in punctuation if is_emphasis(forms[at])], partner)
     spaced_after = np.append(spaced[1:], True)
     separates, stops = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
+    stops[[at for at in punctuation if is_stop(forms[at])]] = True
+    is_dash, is_parenthesis = np.zeros(size, np.bool_), np.zeros(size, np.bool_)
     for index in punctuation:
         form = forms[index]
-        stops[index] = is_stop(form)
         if form in (",", ";", ":"):
             separates[index] = spaced_after[index] or not tokens.is_word[index + 1]
         elif form in DASHES:
             separates[index] = (spaced[index] and spaced_after[index]) or form not in ("-", "–")
+            is_dash[index] = True
+        elif form == "(":
+            is_parenthesis[index] = True
     position = np.arange(size)
     opens, closes = partner > position, (partner >= 0) & (partner < position)
     # "car(s)" is one word, but "(CNN)A" and "1821.[6]" are not.
-    inside_word = opens & ~spaced & np.roll(tokens.is_word, 1) & np.array([form == "(" for form in forms])
+    inside_word = opens & ~spaced & np.append(False, tokens.is_word[:-1]) & is_parenthesis
     loose = (separates | stops | opens | closes) & ~inside_word
-    bonded = tokens.tied | (~spaced & ~loose & ~np.roll(loose, 1)) | inside_word
-    bonded |= _edited_letters(
-        tokens, [at for at in np.flatnonzero(opens).tolist() if forms[at] == "["], partner
-    )
+    bonded = tokens.tied | (~spaced & ~loose & ~np.append(False, loose[:-1])) | inside_word
+    if squares := [at for at in np.flatnonzero(opens).tolist() if forms[at] == "["]:
+        bonded |= _edited_letters(tokens, squares, partner)
     glues_left = ~spaced & (separates | stops | closes)
-    glues_right = ~spaced_after & (
-        opens | (separates & ~spaced & np.array([form in DASHES for form in forms]))
-    )
+    glues_right = ~spaced_after & (opens | (separates & ~spaced & is_dash))
     return Marks(partner, separates, stops, bonded, glues_left, glues_right)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
+from operator import add, sub
 
 import numpy as np
 
@@ -92,9 +93,9 @@ class Renderer:
         """The whole text as written, with each token's offsets there and in the source."""
         tokens = self._tokens
         spaces = np.array(GAPS, object)[tokens.spaced + self._breaks].tolist()
-        pieces = [space + surface for space, surface in zip(spaces, tokens.surfaces, strict=True)]
+        pieces = list(map(add, spaces, tokens.surfaces))
         ends = list(accumulate(map(len, pieces)))
-        starts = [end - len(surface) for end, surface in zip(ends, tokens.surfaces, strict=True)]
+        starts = list(map(sub, ends, map(len, tokens.surfaces)))
         glues = self._marks.glues_left.tolist(), self._marks.glues_right.tolist()
         return (
             "".join(pieces),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from typing import overload
 
 import numpy as np
@@ -103,7 +104,7 @@ class Compressions(Sequence[Result]):
 
     def _parts(self, index: int) -> list[tuple[str, Variant]]:
         words = self.lengths[index]
-        runs = self.runs[(self.runs["shortest"] <= words) & (words <= self.runs["longest"])]
+        runs = self.runs.compress((self.runs["shortest"] <= words) & (words <= self.runs["longest"]))
         return [(GAPS[gap], self.variants[variant]) for _, variant, gap, _, _ in runs.tolist()]
 
     def text(self, index: int) -> str:
@@ -141,8 +142,9 @@ class Compressions(Sequence[Result]):
         """Some of the lengths, with only the runs and variants that they use."""
         lengths = self.lengths[indices]
         first = np.searchsorted(lengths, self.runs["shortest"])
-        runs = self.runs[first < np.searchsorted(lengths, self.runs["longest"], "right")]
-        used, runs["variant"] = np.unique(runs["variant"], return_inverse=True)
-        variants = [self.variants[index] for index in used]
+        runs = self.runs.compress(first < np.searchsorted(lengths, self.runs["longest"], "right"))
+        is_used = np.bincount(runs["variant"], minlength=len(self.variants)) > 0
+        runs["variant"] = (np.cumsum(is_used) - 1)[runs["variant"]]
+        variants = list(compress(self.variants, is_used.tolist()))
         log_probs, risks = self.log_probs[indices], None if self.risks is None else self.risks[indices]
         return replace(self, lengths=lengths, log_probs=log_probs, variants=variants, runs=runs, risks=risks)

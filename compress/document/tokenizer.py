@@ -1,5 +1,6 @@
 """Treebank-style tokens that keep their source offsets."""
 
+import re
 from functools import cache
 
 from tokenizers import Regex, pre_tokenizers
@@ -36,6 +37,13 @@ _PATTERN = "|".join(
         rf"[^{_SPACE}](?:[\p{{M}}\x{{1F3FB}}-\x{{1F3FF}}\x{{E0020}}-\x{{E007F}}]|\x{{200D}}[^{_SPACE}]?)*",
     )
 )
+# The splitter is slow for each token that it returns, so it is spared the nine in ten that need none of its
+# rules: a plain word, and the comma or full stop after one. The group takes any other word whole.
+_WORD = re.compile(
+    r"[a-zA-Z]++(?=,?(?!\S))|[,.](?!\S)|"
+    rf"(?!(?:{_ABBREVIATIONS}|Nos?)\.)[a-zA-Z]{{2,}}+(?=\.(?!\S))|(\S+)"
+)
+_LOOKAHEAD = 2  # the most characters past a word that `_PATTERN` reads
 
 
 @cache
@@ -43,11 +51,23 @@ def _splitter() -> pre_tokenizers.Split:
     return pre_tokenizers.Split(Regex(_PATTERN), "removed", invert=True)
 
 
-def token_spans(text: str) -> list[tuple[int, int]]:
-    """Half-open offsets of the tokens, which cover every character but whitespace."""
+def split_by_rules(text: str) -> list[tuple[int, int]]:
     # Lone surrogates cannot cross into Rust; "?" keeps their width.
     encodable = text.encode("utf-8", "replace").decode()
     return [span for _, span in _splitter().pre_tokenize_str(encodable)]
+
+
+def token_spans(text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
+    """Half-open offsets of the tokens of `text[start:end]`, which cover every character but whitespace."""
+    spans, end = [], len(text) if end is None else end
+    for word in _WORD.finditer(text, start, end):
+        if word.lastindex is None:
+            spans.append(word.span())
+        else:
+            first, limit = word.span()
+            parts = split_by_rules(text[first : min(limit + _LOOKAHEAD, end)])
+            spans += [(first + left, first + right) for left, right in parts if first + left < limit]
+    return spans
 
 
 def tokenize(text: str) -> list[str]:

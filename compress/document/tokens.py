@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -41,13 +42,11 @@ class Tokens:
 
     @cached_property
     def is_word(self) -> Flags:
-        return np.array(
-            [
-                form[0].isalnum() or (any(map(str.isalnum, form)) and not _TAG.fullmatch(form))
-                for form in self.forms
-            ],
-            np.bool_,
-        )
+        is_word = np.fromiter(map(str.isalnum, self.forms), np.bool_)
+        for at in np.flatnonzero(~is_word).tolist():
+            if len(form := self.forms[at]) > 1:
+                is_word[at] = any(map(str.isalnum, form)) and not _TAG.fullmatch(form)
+        return is_word
 
 
 def _atom_tokens(text: str, start: int, end: int) -> list[tuple[int, int, str]]:
@@ -90,8 +89,7 @@ def read_tokens(document: Document) -> Tokens:
     tied: list[int] = []
 
     def add_prose(start: int, end: int) -> None:
-        prose = text[start:end]
-        found = [(start + left, start + right) for left, right in token_spans(prose)]
+        prose, found = text[start:end], token_spans(text, start, end)
         if "\n" in prose and _BROKEN_WORD.search(prose):
             found = _join_broken_words(prose, start, found)
             written = ["".join(text[left:right].split()) for left, right in found]
@@ -124,7 +122,7 @@ def read_tokens(document: Document) -> Tokens:
                 position = end
             add_prose(position, block.end)
         bounds.append(len(spans))
-    offsets = ints(spans).reshape(-1, 2)
+    offsets = np.fromiter(chain.from_iterable(spans), np.int32).reshape(-1, 2)
     is_tied = np.zeros(len(spans), np.bool_)
     is_tied[tied] = True
     return Tokens(ints(offsets[:, 0]), ints(offsets[:, 1]), forms, surfaces, ints(bounds), is_tied)

@@ -9,7 +9,7 @@ import numpy as np
 from ..document.layout import Document, Span
 from ..document.marks import Marks, read_marks
 from ..document.tokens import Tokens
-from ..numeric.arrays import Ints, Singles, pack, unpack
+from ..numeric.arrays import Floats, Ints, Singles, pack, sigmoid, unpack
 from ..options import Unit
 from .discourse.segmenter import Segments
 from .discourse.tree import DiscourseNode, DiscourseTree
@@ -28,6 +28,13 @@ class Annotations:
 
     def signal(self, name: str) -> Singles:
         return self.signals[:, SIGNALS.index(name)]
+
+    @cached_property
+    def chances(self) -> Floats:
+        return sigmoid(self.signals)
+
+    def chance(self, name: str) -> Floats:
+        return self.chances[:, SIGNALS.index(name)]
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def _is_foreign(words: list[str]) -> bool:
             return True
     if len(words) < _MIN_LATIN_WORDS:
         return False
-    if sum(word.lower() in _ENGLISH_ONLY for word in words) >= _MIN_ENGLISH_SHARE * len(words):
+    if sum(word in _ENGLISH_ONLY for word in letters.lower().split()) >= _MIN_ENGLISH_SHARE * len(words):
         return False
     chances = dict(_identifier().rank(letters.lower()))
     return bool(chances["en"] < _MAX_ENGLISH_ODDS * max(chances.values()))

@@ -11,12 +11,14 @@ import numpy as np
 
 from ..numeric.arrays import Floats, Ints
 from ..numeric.compiled import gather_rows, inner, kernel
-from ..numeric.signatures import IntRows
+from ..numeric.signatures import FloatRows, IntRows
 from .forest import LEFT, MARK, NONE, RIGHT, TOKEN, WORDS
 
 SHORTEST, LONGEST, OFFSET = range(3)
 Solved = tuple[IntRows, Ints, Floats, IntRows, Floats]  # edges, winners, weights, table, scores
 _SPARE_ROWS = 4096
+_FEW_SPLITS = 400  # up to here, trying them all is quicker than ruling some out
+_ROUNDING = 1e-7  # far more than the error of a hull
 
 
 @kernel
@@ -50,10 +52,51 @@ def _relax(target: Floats, source: Floats, other: float, weight: float) -> None:
         target[index] = score if score > target[index] else target[index]
 
 
+@inner
+def _upper_hull(row: Floats, corners: Ints, hull: Floats) -> None:
+    """The least concave function that is nowhere below the row."""
+    count = 0
+    for point in range(len(row)):
+        hull[point] = row[point]
+        if row[point] > -np.inf:
+            while count > 1:
+                first, middle = corners[count - 2], corners[count - 1]
+                if (row[middle] - row[first]) * (point - first) > (row[point] - row[first]) * (
+                    middle - first
+                ):
+                    break
+                count -= 1
+            corners[count] = point
+            count += 1
+    for corner in range(1, count):
+        first, last = corners[corner - 1], corners[corner]
+        for point in range(first + 1, last):
+            hull[point] = row[first] + (row[last] - row[first]) * (point - first) / (last - first)
+
+
+@inner
+def _relax_near(target: Floats, long: Floats, short: Floats, hulls: FloatRows, weight: float) -> None:
+    """What `_relax` makes of every split, from those near the last length's best.
+
+    The sum of the rows' hulls is concave in the split, and bounds its score. So once that sum has fallen
+    below the best score so far, no further split can do better.
+    """
+    winner = 0
+    for length in range(len(long) + len(short) - 1):
+        least, most = max(length - len(long) + 1, 0), min(length, len(short) - 1)
+        best, middle = -np.inf, max(winner, least)
+        for split, step, limit in ((middle, 1, most + 1), (middle - 1, -1, least - 1)):
+            while split != limit and hulls[0, length - split] + hulls[1, split] + _ROUNDING >= best:
+                if long[length - split] + short[split] > best:
+                    best, winner = long[length - split] + short[split], split
+                split += step
+        target[length] = max(target[length], best + weight)
+
+
 @kernel
 def _inside(
     edges: IntRows, bounds: Ints, weights: Floats, table: IntRows, nothing: Floats, earlier: Floats,
-    scores: Floats, winners: Ints,
+    corners: Ints, hulls: FloatRows, scores: Floats, winners: Ints,
 ) -> None:  # fmt: skip
     for node in range(len(table)):
         offset = table[node, OFFSET]
@@ -69,9 +112,14 @@ def _inside(
                     start += table[tail, SHORTEST]
             if len(long) < len(short):
                 long, short = short, long
-            for step in range(len(short)):
-                if short[step] > -np.inf:
-                    _relax(scores[start + step :], long, short[step], weights[edge])
+            if len(short) > _FEW_SPLITS:
+                _upper_hull(long, corners, hulls[0])
+                _upper_hull(short, corners, hulls[1])
+                _relax_near(scores[start:], long, short, hulls, weights[edge])
+            else:
+                for step in range(len(short)):
+                    if short[step] > -np.inf:
+                        _relax(scores[start + step :], long, short[step], weights[edge])
             reached, before, won = scores[start:], earlier[start - offset :], winners[start:]
             for index in range(len(long) + len(short) - 1 if len(short) else 0):
                 if reached[index] > before[index]:
@@ -83,8 +131,9 @@ def inside(edges: Ints, bounds: Ints, weights: Floats) -> tuple[Ints, Floats, In
     table = np.zeros((len(bounds) - 1, 3), np.int32)
     items = _length_table(edges, bounds, table)
     scores, winners = np.full(items, -np.inf), np.zeros(items, np.int32)
-    earlier = np.empty((table[:, LONGEST] - table[:, SHORTEST]).max() + 1)
-    _inside(edges, bounds, weights, table, np.zeros(1), earlier, scores, winners)
+    widest = (table[:, LONGEST] - table[:, SHORTEST]).max() + 1
+    earlier, corners, hulls = np.empty(widest), np.empty(widest, np.int32), np.empty((2, widest))
+    _inside(edges, bounds, weights, table, np.zeros(1), earlier, corners, hulls, scores, winners)
     return table, scores, winners
 
 

@@ -9,6 +9,12 @@ from ..numeric.arrays import Flags, Floats, Ints, ints
 from .forest import NONE, ForestBuilder
 
 
+def gaps_between(passage: Ints, before: Ints, after: Ints, passage_bounds: Ints) -> tuple[Ints, Ints]:
+    """The half-open range of tokens that each arc passes over."""
+    starts = np.where(before == NONE, passage_bounds[passage], before + 1)
+    return starts, np.where(after == NONE, passage_bounds[passage + 1], after)
+
+
 @dataclass(frozen=True)
 class Arcs:
     """Each arc keeps `after` next to `before`, with at most the punctuation `mark` between them.
@@ -23,6 +29,8 @@ class Arcs:
     terms: Floats
 
     def where(self, chosen: Flags) -> "Arcs":
+        if chosen.all():
+            return self
         return Arcs(
             self.passage[chosen],
             self.before[chosen],
@@ -32,9 +40,7 @@ class Arcs:
         )
 
     def gaps(self, passage_bounds: Ints) -> tuple[Ints, Ints]:
-        """The half-open range of tokens that each arc passes over."""
-        starts = np.where(self.before == NONE, passage_bounds[self.passage], self.before + 1)
-        return starts, np.where(self.after == NONE, passage_bounds[self.passage + 1], self.after)
+        return gaps_between(self.passage, self.before, self.after, passage_bounds)
 
     def skip(self, tokens: Flags, passage_bounds: Ints) -> Flags:
         """Which arcs drop one of the tokens."""

@@ -6,8 +6,10 @@ importance while every join that they pass through has room.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -43,21 +45,21 @@ class Plan:
 
 def _balanced_joins(sizes: Ints, links: Sequence[Link]) -> list[tuple[int, int]]:
     """Each span is split in its middle third, where the links that cross are weakest."""
-    count, words = len(sizes), np.append(0, np.cumsum(sizes))
-    changes = np.zeros(count + 1)
+    count, words = len(sizes), [0, *accumulate(sizes.tolist())]
+    changes = [0.0] * (count + 1)
     for source, target, cost, *_ in links:
         strength = min(abs(cost), _HARD_STRENGTH)
         changes[min(source, target) + 1] += strength
         changes[max(source, target) + 1] -= strength
-    crossing = np.cumsum(changes).round(6)
+    crossing = np.cumsum(changes).round(6).tolist()
     splits, pending = [], [(0, count)]
     while pending:
         start, end = pending.pop()
         if end - start > 1:
             third = (words[end] - words[start]) / 3
-            first, last = words.searchsorted((words[start] + third, words[end] - third)).tolist()
+            first, last = bisect_left(words, words[start] + third), bisect_left(words, words[end] - third)
             first = min(max(first, start + 1), end - 1)
-            split = first + int(crossing[first : min(max(last, first + 1), end)].argmin())
+            split = min(range(first, min(max(last, first + 1), end)), key=crossing.__getitem__)
             splits.append((start, split, end))
             pending += [(start, split), (split, end)]
     numbers = {(passage, passage + 1): passage for passage in range(count)}

@@ -19,6 +19,7 @@ from dropleaf.compress.models.manifest import SHIPPED
 from dropleaf.compress.numeric.arrays import ints
 from dropleaf.compress.parsing.ds_tree import DSTree
 from dropleaf.compress.readers.plain import read_text
+from dropleaf.compress.search import kernels
 from dropleaf.compress.search.cohesion import join_passages
 from dropleaf.compress.search.decoder import Chart
 from dropleaf.compress.search.forest import NONE, ForestBuilder
@@ -150,6 +151,24 @@ def test_search_over_passages_that_need_each_other_is_exact(seed):
     }
     allowed = {kept: score for kept, score in scores.items() if score is not None}
     check_chart(Chart(forest, renderer), words, allowed, bounds, mark)
+
+
+@pytest.mark.parametrize(("noise", "holes"), [(0, 0), (0.001, 0.1), (0.3, 0.5), (30, 0.98)])
+def test_long_spans_join_at_their_best_split_though_few_are_tried(noise, holes):
+    rng, builder, rows = np.random.default_rng(0), ForestBuilder(("value",)), []
+    for size in (700, 900):
+        row = np.cumsum(np.sort(rng.exponential(0.1, size).round(2))[::-1]) + rng.normal(0, noise, size)
+        row[rng.random(size) < holes] = -np.inf
+        node = builder.nodes(1)
+        builder.add_edges(
+            ints([(node, NONE, NONE, words, NONE, NONE) for words in range(size)]), row[:, None]
+        )
+        rows.append(row)
+    forest = builder.finish(builder.choice((0, 1, [0.5])))
+    table, scores, _ = kernels.inside(forest.edges, forest.edge_bounds, forest.terms.sum(1))
+    expected = np.full(700 + 900 - 1, -np.inf)
+    np.maximum.at(expected, np.add.outer(np.arange(700), np.arange(900)), np.add.outer(*rows) + 0.5)
+    assert scores[table[-1, kernels.OFFSET] :].tolist() == expected.tolist()
 
 
 def test_a_long_document_has_a_bounded_number_of_states_and_keeps_its_hard_links():

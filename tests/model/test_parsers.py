@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from promises import EXAMPLES
 
 from dropleaf import DropleafError
-from dropleaf.compress.document.tokenizer import tokenize
+from dropleaf.compress.document.tokenizer import split_by_rules, token_spans, tokenize
 from dropleaf.compress.options import Options
 from dropleaf.compress.parsing.discourse.tree import DiscourseTree
 from dropleaf.compress.parsing.discourse.tree_files import read_tree
@@ -40,6 +42,28 @@ def test_numbers_and_addresses_are_single_tokens():
     ]
     assert tokenize(" ".join(pieces)) == pieces
     assert tokenize("didn't (see it).") == ["did", "n't", "(", "see", "it", ")", "."]
+
+
+FRAGMENTS = [
+    *"aAI5.,.,    \n\xa0'(-@é\u0301",
+    "the",
+    "No",
+    "Mr",
+    "etc",
+    "v",
+    "www",
+    "com",
+    "n't",
+    "'s",
+    "re-",
+]
+
+
+@settings(max_examples=300, deadline=None, derandomize=True)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join))
+def test_the_short_cut_for_plain_words_splits_as_the_rules_do(text):
+    assert token_spans(text) == split_by_rules(text)
+    assert token_spans(f"x{text}x", 1, len(text) + 1) == [(a + 1, b + 1) for a, b in split_by_rules(text)]
 
 
 def test_a_clause_with_its_own_verb_is_a_discourse_unit():

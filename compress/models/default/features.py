@@ -10,7 +10,7 @@ from ...document.layout import BlockKind, Document
 from ...document.marks import BRACKETS
 from ...english.lexicon import FIRST_PERSON
 from ...english.stems import content_stem
-from ...numeric.arrays import Flags, Floats, Ints, Singles, ints, owners, sigmoid
+from ...numeric.arrays import Flags, Floats, Ints, Singles, ints, owners
 from ...parsing.analysis import Discourse
 from ..bigram import Bigram
 from .parse import FINITE
@@ -29,7 +29,8 @@ class Vocabulary:
     @staticmethod
     def of(lower: list[str], numbers: Ints, bigram: Bigram) -> "Vocabulary":
         names = {"": 0}
-        stems = ints([names.setdefault(stem, len(names)) for stem in map(content_stem, lower)])
+        by_word = {word: names.setdefault(content_stem(word), len(names)) for word in dict.fromkeys(lower)}
+        stems = ints([by_word[word] for word in lower])
         surprise = np.where(numbers == 1, 13, -bigram.frequencies[numbers].astype(np.float64))
         return Vocabulary(stems, np.clip((surprise - 4) / 9, 0, 1) * (stems > 0))
 
@@ -41,6 +42,7 @@ def _discourse_columns(discourse: Discourse) -> Floats:
     # Satellites and later list members on the path, its depth, and the nearest one's EDUs and relation.
     top = (0, 0, 0, size, 0)
     paths: list[list[tuple[int, int, int, int, int]]] = []
+    flat: list[int] = []
     for parent, start, end, nucleus, relation in nodes:
         both, across = list(paths[parent]) if parent >= 0 else [top, top], opens[start] and opens[end]
         satellites, lists, depth, led, kind = both[across]
@@ -50,7 +52,9 @@ def _discourse_columns(discourse: Discourse) -> Floats:
             lists, led = lists + 1, end - start
         both[across] = (satellites, lists, depth + 1, led, kind)
         paths.append(both)
-    leaves = np.array([path for path, node in zip(paths, nodes, strict=True) if node.end - node.start == 1])
+        if end - start == 1:
+            flat += both[0] + both[1]
+    leaves = np.array(flat).reshape(size, 2, -1)
     counts, led, kinds = leaves[..., :4] - [0, 0, 0, 1], leaves[..., 3:4] / size, leaves[..., 4:] == [1, 2, 3]
     return np.concatenate([np.log1p(counts.clip(0, 60)), led, kinds], -1).swapaxes(0, 1)
 
@@ -92,8 +96,9 @@ class Features:
         return sizes > 5
 
     def mean(self, values: Floats | Flags | Singles, weights: Floats | None = None) -> Floats:
+        """By sentence, along the last axis."""
         weights = self._is_word if weights is None else weights
-        means: Floats = np.add.reduceat(values * weights, self._bounds[:-1]) / (
+        means: Floats = np.add.reduceat(values * weights, self._bounds[:-1], -1) / (
             np.add.reduceat(weights, self._bounds[:-1]) + 0.5
         )
         return means
@@ -115,8 +120,9 @@ class Features:
         """How each token's stem, and the pair that it starts, recur through the document."""
         stems, sentence_of = self.vocabulary.stems, self.sentence_of
         counted, content = ~self.repeats[sentence_of], stems > 0
-        _, firsts, numbers = np.unique(stems, return_index=True, return_inverse=True)
-        counts = np.bincount(numbers, counted)[numbers] * content
+        # Stems are numbered as they first appear.
+        firsts = np.searchsorted(np.maximum.accumulate(stems), stems)
+        counts = np.bincount(stems, counted)[stems] * content
         places = np.flatnonzero(content)
         _, pair_numbers = np.unique(
             stems[places[:-1]].astype(np.int64) << 32 | stems[places[1:]], return_inverse=True
@@ -125,24 +131,21 @@ class Features:
         pair_counts[places[:-1]] = np.bincount(pair_numbers, counted[places[:-1]])[pair_numbers]
         # Counts are scaled to a document of ordinary length, so that long ones stay in range.
         scale = min(1.0, (1000 / len(stems)) ** 0.7)
-        is_first = (firsts[numbers] == np.arange(len(stems))) & content
+        is_first = (firsts == np.arange(len(stems))) & content
         recurrence = np.log1p(np.maximum(counts - 1, 0) * scale)
         return {
             "recurrence": recurrence,
             "pair_recurrence": np.log1p(np.maximum(pair_counts - 1, 0) * scale),
             "first_mention": is_first.astype(np.float64),
             "introduces": is_first * recurrence,
-            "earliness": content / np.sqrt(1 + firsts[numbers] / 20),
-            "in_opening": (content & (firsts[numbers] < 40) & (counts > 1)).astype(np.float64),
+            "earliness": content / np.sqrt(1 + firsts / 20),
+            "in_opening": (content & (firsts < 40) & (counts > 1)).astype(np.float64),
         }
 
     @cached_property
     def _signals(self) -> dict[str, Floats]:
         annotations = self.discourse.annotations
-        signals = {
-            name: sigmoid(annotations.signal(name))
-            for name in ("keep_headline", "keep_edited", "refers_back")
-        }
+        signals = {name: annotations.chance(name) for name in ("keep_headline", "keep_edited", "refers_back")}
         signals["quoted"] = self.quoted.astype(np.float64)
         for tags in (("NNP", "NNPS"), ("CD",), ("PRP", "PRP$"), ("VBD",)):
             signals[tags[0]] = self.tagged(tags).astype(np.float64)
@@ -162,7 +165,7 @@ class Features:
             np.log1p(np.arange(len(rarity)) - self._bounds[self.sentence_of]),
         ]
         within = self._discourse[0, owners(discourse.segments.edu_bounds)]
-        return np.column_stack([*columns, within]).astype(np.float32)
+        return np.array([*columns, *within.T], np.float32).T.copy()
 
     def sentences(self) -> Singles:
         """Only a model folder of format 1 reads these."""

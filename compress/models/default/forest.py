@@ -21,6 +21,9 @@ def _sentence_cut_costs(scoring: Scoring) -> Floats:
     """By arc, for the whole sentences that it drops from a passage of several."""
     reading, needs = scoring.reading, scoring.needs
     stretches, parse = reading.stretches, reading.parse
+    costs = np.zeros(len(stretches.arcs))
+    if not (dropping := np.flatnonzero(stretches.sentences[:, 0] < stretches.sentences[:, 1]).tolist()):
+        return costs
     wanted_by = defaultdict(list)
     each = np.where(scoring.is_hard, np.inf, needs.costs)
     for source, target, cost in zip(
@@ -28,17 +31,16 @@ def _sentence_cut_costs(scoring: Scoring) -> Floats:
     ):
         wanted_by[target].append((source, cost))
     shares = np.maximum(sigmoid(reading.notes.score("digest")), 0.01).tolist()
-    fixed = scoring.certain_sentences.copy()
+    fixed = scoring.certain_sentences.tolist()
     for first in reading.passages.sentences[1:-1].tolist():  # an answer stays with its question
         fixed[first] |= parse.words[parse.sentence_bounds[first] - 1] == "?"
     connectives = {cut.start for cut in stretches.connectives.values()}
-    costs = np.zeros(len(stretches.arcs))
-    for arc in np.flatnonzero(stretches.sentences[:, 0] < stretches.sentences[:, 1]).tolist():
+    for arc in dropping:
         (first, limit), (_, before, after, _) = (
             stretches.sentences[arc].tolist(),
             stretches.arcs[arc].tolist(),
         )
-        if after in connectives or fixed[first:limit].any():
+        if after in connectives or any(fixed[first:limit]):
             costs[arc] = np.inf
             continue
         # The sentences on either side are surely kept; any other, as likely as it is important.

@@ -5,7 +5,7 @@ import numpy as np
 from ...document.grounds import Ground
 from ...numeric.arrays import Flags, Ints, ints
 from .cuts.edges import has_clean_edges
-from .cuts.guards import GUARDS, respects
+from .cuts.guards import respects
 from .cuts.proposals import find_clutter, propose
 from .cuts.stretches import trimmed
 from .scoring import CUT_LIMIT, Scoring
@@ -34,11 +34,10 @@ def _holding(flags: Flags, ranges: Ints) -> Flags:
 
 
 def _obstacles(scoring: Scoring, ranges: Ints) -> list[tuple[Flags, str]]:
-    parse, free = scoring.reading.parse, scoring.reading.stretches.is_clutter.tolist()
+    parse, stretches = scoring.reading.parse, scoring.reading.stretches
     found = [(_holding(scoring.required[0], ranges), "it holds a term that you asked to keep")]
     for name, reason in GUARD_REASONS.items():
-        ties = [(a, b) for a, b in GUARDS[name](parse) if not (free[a] or free[b])]
-        found.append((~respects(ranges, ties, parse.size), reason))
+        found.append((~respects(ranges, stretches.ties[name], stretches.is_clutter), reason))
     return [
         *found,
         (~has_clean_edges(parse, ranges), "cutting it would break up a name, a number or the punctuation"),

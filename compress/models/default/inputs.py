@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...numeric.arrays import Ints, Singles, ints, sigmoid
+from ...numeric.arrays import Ints, Singles, ints
 from ...parsing.analysis import Discourse
 from ...parsing.encoder.layout import WIDTH
 from ...parsing.encoder.pieces import Embeddings
@@ -25,15 +25,17 @@ def one_hot(names: Sequence[str], known: list[str]) -> Singles:
 def token_columns(discourse: Discourse, own: Labels, known: Labels) -> Singles:
     """What every model folder says of a token. `own` are that folder's labels, and `known` the networks'."""
     tokens, annotations = discourse.tokens, discourse.annotations
+    is_upper = np.fromiter(map(str.isupper, tokens.forms), np.bool_)
+    is_upper[[at for at in np.flatnonzero(is_upper).tolist() if len(tokens.forms[at]) == 1]] = False
     columns: list[NDArray[Any]] = [
         one_hot(own["tag"], known["tag"])[annotations.tags],
         one_hot(own["entity"], known["entity"])[annotations.entities],
-        sigmoid(annotations.signals),
+        annotations.chances,
         np.array([form[0].isupper() for form in tokens.forms]),
-        np.array([form.isupper() and len(form) > 1 for form in tokens.forms]),
+        is_upper,
         tokens.spaced,
     ]
-    return np.concatenate([np.reshape(column, (len(tokens), -1)) for column in columns], 1, dtype=np.float32)
+    return np.concatenate([column.reshape(len(tokens), -1) for column in columns], 1, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -49,11 +51,12 @@ class TokenInputs:
     ) -> "TokenInputs":
         numbers: dict[str, int] = {}
         words = ints([numbers.setdefault(word, len(numbers)) for word in discourse.tokens.lower])
-        word_vectors = embeddings.of_words(list(numbers)) * np.float32(WORD_SCALE)
+        word_vectors = embeddings.of_words(list(numbers))
+        word_vectors *= np.float32(WORD_SCALE)
         return TokenInputs(vectors, words, word_vectors, token_columns(discourse, own, known))
 
     def rows(self, tokens: slice) -> Singles:
         words = self.word_vectors[self.words[tokens]]
         vectors = np.zeros_like(words) if self.vectors is None else self.vectors[tokens]
-        is_blind = np.full((len(words), 1), self.vectors is None)
+        is_blind = np.full((len(words), 1), self.vectors is None, np.float32)
         return np.concatenate([vectors, is_blind, words, self.columns[tokens]], 1, dtype=np.float32)

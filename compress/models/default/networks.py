@@ -20,7 +20,7 @@ VERDICTS = ("dispensable", "central", "broken", "misleading")
 SENTENCE_SCORES = ("top", "digest", "junk", "summary")  # logits; the last is relative to the document
 LINK_SCORES = ("needs", "misleads")  # the first includes the second
 STATE_STEP = 1 / 127
-_ROWS = 2048  # at a time, which bounds memory
+_ROWS = 128  # at a time, so that they stay in the cache
 
 
 def _batches(size: int) -> Iterator[slice]:
@@ -37,7 +37,8 @@ class Networks:
         return {name: open_session(self._folder / f"{name}.onnx") for name in names}
 
     def _run(self, name: str, *columns: NDArray[Any]) -> list[Singles]:
-        outputs: list[Singles] = self._sessions[name].run(None, {"rows": np.concatenate(columns, 1)})
+        rows = np.concatenate(columns, 1) if len(columns) > 1 else columns[0]
+        outputs: list[Singles] = self._sessions[name].run(None, {"rows": rows})
         return outputs
 
     def read(self, inputs: TokenInputs, evidence: DocumentEvidence) -> tuple[States, Singles, Singles]:

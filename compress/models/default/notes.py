@@ -1,5 +1,6 @@
 """What the default model works out in the first stage, while the encoder's vectors are at hand."""
 
+from bisect import bisect_right
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -45,15 +46,16 @@ def _run_in_captions(discourse: Discourse) -> Flags:
     tokens, segments = discourse.tokens, discourse.segments
     ends = segments.sentence_bounds[1:]
     unstopped: Flags = np.array([tokens.forms[end - 1][-1].isalnum() for end in ends.tolist()])
-    unstopped &= ~np.isin(ends, tokens.block_bounds) & ~np.append(segments.continues[1:], False)
+    ends_block = tokens.block_bounds[np.searchsorted(tokens.block_bounds, ends)] == ends
+    unstopped &= ~ends_block & ~np.append(segments.continues[1:], False)
     if unstopped.mean() >= _MOSTLY_UNSTOPPED:
         return np.zeros_like(unstopped)
     # Where the splitter was in doubt, the caption and the next sentence are still one.
+    bounds = segments.sentence_bounds.tolist()
     for token in np.flatnonzero(discourse.annotations.signal("sentence_start") > _POSSIBLE_START).tolist():
-        sentence, before = int(np.searchsorted(ends, token, "right")), tokens.forms[token - 1]
-        is_inside = segments.sentence_bounds[sentence] + _CLAUSE < token < ends[sentence] - _CLAUSE
-        opens = tokens.forms[token].istitle() and len(tokens.forms[token]) > 1
-        unstopped[sentence] |= is_inside and opens and before.isalnum() and before.islower()
+        sentence, before, form = bisect_right(bounds, token) - 1, tokens.forms[token - 1], tokens.forms[token]
+        if bounds[sentence] + _CLAUSE < token < bounds[sentence + 1] - _CLAUSE:
+            unstopped[sentence] |= form.istitle() and len(form) > 1 and before.isalnum() and before.islower()
     return unstopped
 
 

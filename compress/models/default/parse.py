@@ -1,7 +1,8 @@
 """A document's dependency trees in plain lists, which rules read faster than arrays."""
 
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -17,6 +18,22 @@ CLAUSES = frozenset(
 AUXILIARIES = frozenset(("aux", "aux:pass", "cop"))
 FINITE = frozenset(("VBD", "VBP", "VBZ", "MD"))
 _OF_A_ROLE = frozenset(("det", "amod", "compound", "nmod:poss", "nmod:desc", "nummod", "punct"))
+
+
+def _places(values: list[str]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for token, value in enumerate(values):
+        places[value].append(token)
+    return dict(places)
+
+
+def _find(places: Mapping[str, list[int]], values: Iterable[str]) -> list[int]:
+    return sorted([token for value in values if value in places for token in places[value]])
+
+
+@cache
+def _starting(names: tuple[str, ...], prefixes: tuple[str, ...]) -> Flags:
+    return np.array([name.startswith(prefixes) for name in names])
 
 
 class Parse:
@@ -105,25 +122,38 @@ class Parse:
         return start
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = defaultdict(list)
-        for token, word in enumerate(self.words):
-            places[word].append(token)
-        return places
+    def vocabulary(self) -> Mapping[str, list[int]]:
+        """Each word's tokens."""
+        return _places(self.words)
 
-    def where(self, words: frozenset[str]) -> list[int]:
-        places = self._places
-        return sorted(token for word in words.intersection(places) for token in places[word])
+    @cached_property
+    def _by_function(self) -> Mapping[str, list[int]]:
+        return _places(self.functions)
+
+    def where(self, words: Iterable[str]) -> list[int]:
+        return _find(self.vocabulary, words)
+
+    def serving(self, functions: Iterable[str]) -> list[int]:
+        return _find(self._by_function, functions)
+
+    def is_tagged(self, *prefixes: str) -> Flags:
+        """Whether each token's tag starts with one of them."""
+        wanted = _starting(tuple(self.analysis.labels["tag"]), prefixes)
+        return wanted[self.analysis.discourse.annotations.tags]
+
+    def tagged(self, *prefixes: str) -> list[int]:
+        tokens: list[int] = np.flatnonzero(self.is_tagged(*prefixes)).tolist()
+        return tokens
 
     @cached_property
     def brackets(self) -> list[int]:
         """Those that open a pair."""
-        return [token for token in self.where(frozenset("([")) if self.partner[token] > token]
+        return [token for token in self.where("([") if self.partner[token] > token]
 
     @cached_property
     def conditions(self) -> set[int]:
         phrases = lexicon.CONDITION_PHRASES
-        leads = (token for token in self.where(frozenset(phrases)) if token + 1 < self.size)
+        leads = (token for token in self.where(phrases) if token + 1 < self.size)
         return {
             *self.where(lexicon.CONDITIONS),
             *(at for at in leads if self.words[at + 1] in phrases[self.words[at]]),
@@ -137,4 +167,5 @@ class Parse:
         return self.separates[end] if token < self.heads[token] else self.separates[start - 1]
 
     def sentence_range(self, token: int) -> range:
-        return range(*self.sentence_bounds[self.sentence_of[token] : self.sentence_of[token] + 2])
+        sentence = self.sentence_of[token]
+        return range(self.sentence_bounds[sentence], self.sentence_bounds[sentence + 1])

@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ...document.render import Renderer
-from ...numeric.arrays import Flags, Floats, Ints, ints
+from ...numeric.arrays import Flags, Floats, Ints
 from ...parsing.analysis import Analysis
-from ..bigram import BOUNDARY
 from ..bundle import Bundle
-from .cuts.evidence import gather_evidence
+from .cuts.evidence import gather_evidence, word_numbers
 from .cuts.stretches import Stretches, find_stretches, only_clutter
 from .networks import VERDICTS
 from .notes import Notes
@@ -63,8 +62,7 @@ class Reading:
 
     @cached_property
     def numbers(self) -> Ints:
-        """In the bigram model, with the boundary last, where NONE indexes it."""
-        return ints(np.append(self.bundle.bigram.numbers(self.parse.words), BOUNDARY))
+        return word_numbers(self.parse, self.bundle.bigram)
 
     @cached_property
     def stretches(self) -> Stretches:
@@ -72,7 +70,9 @@ class Reading:
 
     def judge(self, ranges: Ints) -> Floats:
         networks = self.bundle.networks
-        evidence = gather_evidence(self.parse, ranges, self.bundle.bigram, networks.labels["function"])
+        evidence = gather_evidence(
+            self.parse, ranges, self.bundle.bigram, networks.labels["function"], self.numbers
+        )
         return networks.judge(self.notes.states, evidence)
 
     @cached_property

@@ -28,15 +28,14 @@ class StretchFinder:
         """Pairs of a text and a stretch, where `texts` numbers the text to which each span belongs."""
         firsts, limits = np.searchsorted(self._offsets, spans.T)
         texts, firsts, limits = (values[firsts < limits] for values in (texts, firsts, limits))
-        follows = np.diff(texts, prepend=-1) == 0
-        before = np.maximum(np.roll(limits, 1) * follows, self._bodies[self._owners[firsts]])
-        after = np.minimum(
-            np.where(np.roll(follows, -1), np.roll(firsts, -1), 2**31), self._ends[self._owners[limits - 1]]
-        )
+        before, after = self._bodies[self._owners[firsts]], self._ends[self._owners[limits - 1]]
+        follows = np.flatnonzero(texts[1:] == texts[:-1]) + 1
+        before[follows] = np.maximum(before[follows], limits[follows - 1])
+        after[follows - 1] = np.minimum(after[follows - 1], firsts[follows])
         keys = np.concatenate([before << 32 | firsts, limits << 32 | after])
         places = np.searchsorted(self._keys, keys)
         found = self._keys[places] == keys
-        return ints(np.tile(texts, 2)[found]), ints(places[found])
+        return ints(np.append(texts, texts)[found]), ints(places[found])
 
 
 def risks_by_length(
@@ -44,7 +43,9 @@ def risks_by_length(
 ) -> Floats:
     """`links` are rows of a sentence, one that it needs, and the risk in hundredths of doing without."""
     sizes = [len(variant.spans) for variant in compressions.variants]
-    spans = ints([span for variant in compressions.variants for span in variant.spans]).reshape(-1, 2)
+    spans = ints([at for variant in compressions.variants for span in variant.spans for at in span]).reshape(
+        -1, 2
+    )
     variants, stretches = finder(ints(np.repeat(np.arange(len(sizes)), sizes)), spans)
     levels = np.zeros(len(sizes), np.int32)
     np.maximum.at(levels, variants, ints(np.rint(100 * cut_risks[stretches])))

@@ -18,11 +18,11 @@ LAYOUT_FEATURES = 12
 
 def _cohesion(stems: list[set[str]], reach: int) -> list[float]:
     """At each EDU, how much vocabulary the text before it shares with the text from it on."""
-    shared = []
-    for edu in range(len(stems)):
-        before, after = set().union(*stems[max(edu - reach, 0) : edu]), set().union(*stems[edu : edu + reach])
-        shared.append(4 * len(before & after) / (1 + min(len(before), len(after))))
-    return shared
+    windows = [set().union(*stems[max(end - reach, 0) : end]) for end in range(len(stems) + reach)]
+    return [
+        4 * len(before & after) / (1 + min(len(before), len(after)))
+        for before, after in zip(windows, windows[reach:], strict=False)
+    ]
 
 
 def edu_inputs(
@@ -54,7 +54,7 @@ def edu_inputs(
         _cohesion(stems, 2),
         _cohesion(stems, 6),
     )
-    return pool(vectors, edu_bounds), np.stack(columns, 1).astype(np.float32)
+    return pool(vectors, edu_bounds), np.array(columns, np.float32).T.copy()
 
 
 class DiscourseParser:

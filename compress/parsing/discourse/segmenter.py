@@ -1,6 +1,7 @@
 """Sentences and elementary discourse units, from the encoder's boundary scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,7 +21,7 @@ class Segments:
     continues: Flags  # a window of a sentence too long to parse whole, after its first
     edu_bounds: Ints
 
-    @property
+    @cached_property
     def opens_sentence(self) -> Flags:
         """For each EDU."""
         opens = np.zeros(len(self.edu_bounds), np.bool_)
@@ -60,7 +61,7 @@ def segment(tokens: Tokens, encoding: Encoding) -> Segments:
         for at in likely
         if tokens.spaced[at] or forms[at] in BRACKETS or not DASHES.isdisjoint(forms[at - 1 : at + 1])
     ]
-    return Segments(sentence_bounds, continues, ints(np.union1d(ints(starts), sentence_bounds)))
+    return Segments(sentence_bounds, continues, ints(sorted({*starts, *sentence_bounds.tolist()})))
 
 
 def segment_as_given(tokens: Tokens, encoding: Encoding, given: GivenTree) -> tuple[Segments, DiscourseTree]:

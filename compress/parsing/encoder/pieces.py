@@ -33,10 +33,9 @@ class Shape(IntEnum):
     CONTINUATION = 3
 
 
-def shape_of(token: str) -> Shape:
-    if not token[:1].isupper():
-        return Shape.OTHER
-    return Shape.UPPER if len(token) > 1 and token.isupper() else Shape.CAPITALISED
+def shape_of(token: str) -> int:
+    """A `Shape`, as a plain number, which NumPy reads several times faster."""
+    return 1 + (len(token) > 1 and token.isupper()) if token[:1].isupper() else 0
 
 
 class Vocabulary:
@@ -49,6 +48,9 @@ class Vocabulary:
     def _pieces(self, token: str) -> tuple[int, ...]:
         if token == "<unk>":
             return (UNKNOWN,)
+        # Most words are one piece, and looking that up is many times quicker than encoding it.
+        if token.isascii() and token.isalnum() and (whole := self._tokenizer.token_to_id(token.lower())):
+            return (whole,)
         plain = _PLAIN_FORMS.get(token, token[:60]).replace("’", "'").replace("‘", "'")
         ids = self._tokenizer.encode(plain.encode("utf-8", "replace").decode(), add_special_tokens=False).ids
         if len(ids) > MAX_PIECES_PER_TOKEN:
@@ -65,13 +67,16 @@ class Embeddings:
         self._scales = np.load(folder / "piece_scales.npy")
 
     def of_pieces(self, pieces: NDArray[np.int64]) -> Singles:
-        vectors: Singles = self._table[pieces] * self._scales[pieces]
+        vectors: Singles = self._table[pieces].astype(np.float32)
+        vectors *= self._scales[pieces]
         return vectors
 
     def of_words(self, words: Sequence[str]) -> Singles:
         """Vectors of unit length."""
         rows = [self.vocabulary.pieces(word) for word in words]
-        vectors = self.of_pieces(np.array([piece for row in rows for piece in row]))
-        sums = np.add.reduceat(vectors, np.cumsum([0, *map(len, rows[:-1])]))
-        result: Singles = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-        return result
+        sums = self.of_pieces(np.array([row[0] for row in rows]))
+        if several := [at for at, row in enumerate(rows) if len(row) > 1]:
+            vectors = self.of_pieces(np.array([piece for at in several for piece in rows[at]]))
+            sums[several] = np.add.reduceat(vectors, np.cumsum([0, *(len(rows[at]) for at in several[:-1])]))
+        sums /= np.linalg.norm(sums, axis=1, keepdims=True)
+        return sums

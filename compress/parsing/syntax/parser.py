@@ -1,7 +1,9 @@
 """Constituents for each unit, and dependencies for each sentence, from the encoder's features."""
 
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from ..encoder.session import open_session
 from . import kernels
 
 _VIEW_BOUNDS = np.cumsum([0] + [SPAN_SIZE] * 2 + [ARC_SIZE] * 4).tolist()
+_BATCH_TOKENS = 128  # enough to repay fetching the weights, and few enough to stay in the cache
 _MODIFIERS = ("acl", "acl:relcl", "advcl", "appos", "nmod", "nmod:unmarked", "obl", "obl:unmarked")
 
 
@@ -64,27 +67,31 @@ class SyntaxParser:
 
     def parse(self, part: SyntaxPart) -> Syntax:
         """A sentence's dependencies come with the part that holds its first unit."""
-        bounds, units = part.sentence_bounds.tolist(), part.unit_bounds.tolist()
-        unit = 0
-        results = []
-        for start, end in zip(bounds, bounds[1:], strict=False):
-            # A sentence at a time, so that no result depends on the size of the part.
-            features = part.features[start - bounds[0] : end - bounds[0]]
-            projected = self._session.run(None, {"features": features})[0]
-            views = [projected[:, a:b].copy() for a, b in zip(_VIEW_BOUNDS, _VIEW_BOUNDS[1:], strict=False)]
-            brackets = []
+        units, unit = part.unit_bounds.tolist(), 0
+        brackets = []
+        dependencies = [(ints([]), ints([]), np.empty(0, np.float32), np.empty(0, np.float32))]
+        for start, end, views in self._sentences(part):
             while unit + 1 < len(units) and units[unit] < end:
                 within = slice(units[unit] - start, units[unit + 1] - start)
-                spans = self._constituents(views[0][within], views[1][within])
-                spans[:, :2] += units[unit]
-                brackets.append(spans)
+                brackets.append(self._constituents(views[0][within], views[1][within]))
                 unit += 1
             if start >= units[0]:
-                results.append(Syntax(np.concatenate(brackets), *self._dependencies(start, *views[2:])))
-            else:
-                unsure = np.empty(0, np.float32)
-                results.append(Syntax(np.concatenate(brackets), ints([]), ints([]), unsure, unsure))
-        return Syntax.join(results)
+                dependencies.append(self._dependencies(start, *views[2:]))
+        spans = np.concatenate(brackets)
+        spans[:, :2] += np.repeat(part.unit_bounds[:-1], list(map(len, brackets)))[:, None]
+        return Syntax(spans, *map(np.concatenate, zip(*dependencies, strict=True)))
+
+    def _sentences(self, part: SyntaxPart) -> Iterator[tuple[int, int, list[Singles]]]:
+        """Each one's start, end and views. A token's views do not depend on what shares its batch."""
+        bounds = part.sentence_bounds.tolist()
+        first = limit = bounds[0]
+        for start, end in pairwise(bounds):
+            if end > limit:
+                first, limit = start, bounds[min(bisect_left(bounds, start + _BATCH_TOKENS), len(bounds) - 1)]
+                features = part.features[first - bounds[0] : limit - bounds[0]]
+                projected = self._session.run(None, {"features": features})[0]
+                views = [projected[:, a:b].copy() for a, b in pairwise(_VIEW_BOUNDS)]
+            yield start, end, [view[start - first : end - first] for view in views]
 
     def _constituents(self, lefts: Singles, rights: Singles) -> Ints:
         weights, widths = self._weights, self._weights["span_widths.weight"]

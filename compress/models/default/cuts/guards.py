@@ -5,12 +5,12 @@ Each guard ties tokens to others: a stretch that deletes the first of a pair mus
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from ....english import lexicon
-from ....numeric.arrays import Flags, Ints, ints
+from ....numeric.arrays import Flags, Ints
 from ..parse import AUXILIARIES, SUBJECTS, Parse
 from .kernels import hold_their_ties
 from .proposals import KINDS, complementisers
@@ -49,8 +49,8 @@ def _arguments(parse: Parse) -> Ties:
 
 def _complements(parse: Parse) -> Ties:
     """A passive or a verb with no tense is left hanging without its first phrase, as "carried out" is."""
-    for verb, tag in enumerate(parse.tags):
-        if tag[:2] != "VB" or not parse.children[verb]:
+    for verb in parse.tagged("VB"):
+        if not parse.children[verb] or parse.children[verb][-1] < verb:
             continue
         later = [
             child
@@ -76,8 +76,8 @@ def _complements(parse: Parse) -> Ties:
 
 
 def _marks(parse: Parse) -> Ties:
-    for opener, closer in enumerate(parse.partner):
-        if closer > opener:
+    for opener in np.flatnonzero(parse.analysis.marks.partner >= 0).tolist():
+        if (closer := parse.partner[opener]) > opener:
             yield from ((opener, closer), (closer, opener))
             if closer - opener <= _QUOTED_TERM and parse.words[opener] not in "([{":
                 yield from ((token, opener) for token in range(opener + 1, closer))
@@ -97,9 +97,8 @@ def _negations(parse: Parse) -> Ties:
 def _conditions(parse: Parse) -> Ties:
     for token in parse.conditions:
         yield token, _qualified(parse, token)
-    for token, function in enumerate(parse.functions):  # "Had the pump failed, ..."
-        is_inverted = function == "advcl" and parse.functions[parse.starts[token]] in AUXILIARIES
-        if is_inverted and parse.has(token, SUBJECTS):
+    for token in parse.serving(["advcl"]):  # "Had the pump failed, ..."
+        if parse.functions[parse.starts[token]] in AUXILIARIES and parse.has(token, SUBJECTS):
             yield token, parse.heads[token]
     for modal in parse.where(lexicon.PREDICTIONS):  # "With a win, Leeds will ..."
         clause = parse.heads[modal]
@@ -116,7 +115,7 @@ def _conditions(parse: Parse) -> Ties:
 def _hedges(parse: Parse) -> Ties:
     for token in parse.where(lexicon.HEDGES):
         yield token, parse.heads[token]
-    for token in parse.where(frozenset(lexicon.AT_LEAST[1:])):  # "at least in London"
+    for token in parse.where(lexicon.AT_LEAST[1:]):  # "at least in London"
         if parse.words[token - 1] == lexicon.AT_LEAST[0] and "CD" not in parse.tags[token : token + 3]:
             yield token, parse.clause_of(parse.heads[token])
 
@@ -125,11 +124,14 @@ def _attributions(parse: Parse) -> Ties:
     for token in parse.where(lexicon.SOURCES):
         yield token, parse.clause_of(parse.heads[token])
     # In "..., prosecutors charged" the verb lacks a complement, as the rest of the sentence is one.
-    for token, function in enumerate(parse.functions):
-        comments = function in ("parataxis", "advcl", "acl:relcl") and parse.tags[token][:2] == "VB"
-        if comments and parse.is_independent(token) and not parse.has(token, _COMPLEMENTS):
+    for token in parse.serving(("parataxis", "advcl", "acl:relcl")):
+        if (
+            parse.tags[token][:2] == "VB"
+            and parse.is_independent(token)
+            and not parse.has(token, _COMPLEMENTS)
+        ):
             is_bare = parse.is_set_off(token) and not parse.has(token, _PHRASES)
-            if function == "parataxis" or is_bare:
+            if parse.functions[token] == "parataxis" or is_bare:
                 yield token, parse.heads[token]
     yield from _satellites(parse, "attribution")
 
@@ -154,9 +156,8 @@ def _satellites(parse: Parse, relation: str) -> Ties:
 def _alternatives(parse: Parse) -> Ties:
     """ "A or B" and "A but B" do not come down to A, and a list keeps its "and"."""
     lists: dict[int, list[int]] = {}
-    for token, function in enumerate(parse.functions):
-        if function == "conj":
-            lists.setdefault(parse.heads[token], []).append(token)
+    for token in parse.serving(["conj"]):
+        lists.setdefault(parse.heads[token], []).append(token)
     for first, others in lists.items():
         joiners = {parse.words[parse.starts[other]] for other in others}
         around = parse.words[parse.starts[first] : parse.ends[first] + 2]
@@ -169,9 +170,9 @@ def _alternatives(parse: Parse) -> Ties:
 
 def _figures(parse: Parse) -> Ties:
     """A figure keeps its bound, its period and the other end of its range."""
-    heads, functions, tags = parse.heads, parse.functions, parse.tags
+    heads, functions = parse.heads, parse.functions
     measured: dict[int, int] = {}
-    for token in [at for at, tag in enumerate(tags) if tag == "CD"]:
+    for token in parse.tagged("CD"):
         noun = heads[token] if functions[token] in ("nummod", "compound") else token
         for child in (*parse.children[token], *parse.children[noun]):
             if functions[child] == "advmod" and child < token:
@@ -192,9 +193,7 @@ def _figures(parse: Parse) -> Ties:
                 )
         if "time" not in (parse.entities[noun], parse.entities[token]) and functions[noun] != "appos":
             measured[parse.clause_of(token)] = token
-    for token, function in enumerate(functions):
-        if function not in _PHRASES:
-            continue
+    for token in parse.serving(_PHRASES):
         start, end = parse.starts[token], parse.ends[token]
         is_period = parse.entities[token] == "time" and lexicon.WEEKDAYS.isdisjoint(parse.words[start:end])
         if is_period and (figure := measured.get(parse.clause_of(token))) is not None:
@@ -214,9 +213,9 @@ def _figures(parse: Parse) -> Ties:
 
 def _dates(parse: Parse) -> Ties:
     """In a text that spans several years, an event without its own date would take another's."""
-    if len({word for word in parse.words if _YEAR.fullmatch(word)}) > 1:
-        for token, function in enumerate(parse.functions):
-            if function in _PHRASES and parse.entities[token] == "time":
+    if sum(word.isdigit() and bool(_YEAR.fullmatch(word)) for word in parse.vocabulary) > 1:
+        for token in parse.serving(_PHRASES):
+            if parse.entities[token] == "time":
                 words = parse.words[parse.starts[token] : parse.ends[token]]
                 if lexicon.WEEKDAYS.isdisjoint(words):
                     yield token, parse.clause_of(token)
@@ -225,7 +224,7 @@ def _dates(parse: Parse) -> Ties:
 def could_be_meant(parse: Parse, pronoun: int, candidates: range) -> list[int]:
     """The nouns that agree with a third-person pronoun."""
     word, tags, entities = parse.words[pronoun], parse.tags, parse.entities
-    nouns = [at for at in candidates if tags[at][:2] == "NN" and entities[at] != "none"]
+    nouns = [at for at in candidates if entities[at] != "none" and tags[at][:2] == "NN"]
     if word in lexicon.HE_OR_SHE:
         return [at for at in nouns if entities[at] == "person" and tags[at][-1] != "S"]
     if word in lexicon.THEY:
@@ -262,10 +261,18 @@ GUARDS: dict[str, Callable[[Parse], Ties]] = {
 }
 
 
-def respects(stretches: Ints, ties: list[tuple[int, int]], size: int) -> Flags:
-    """Which rows of start and end take everything that is tied to what they take."""
-    firsts, lasts = np.tile(np.arange(size, dtype=np.int32), (2, 1))
-    tokens, others = ints(ties).reshape(-1, 2).T
+def find_ties(parse: Parse) -> dict[str, Ints]:
+    """Each guard's, as rows of a token and one that must go with it."""
+    return {
+        name: np.fromiter(chain.from_iterable(guard(parse)), np.int32).reshape(-1, 2)
+        for name, guard in GUARDS.items()
+    }
+
+
+def respects(stretches: Ints, ties: Ints, is_free: Flags) -> Flags:
+    """Which rows of start and end take all that is tied to what they take. A free token has no ties."""
+    firsts, lasts = np.arange(len(is_free), dtype=np.int32), np.arange(len(is_free), dtype=np.int32)
+    tokens, others = (ties[~is_free[ties].any(1)] if is_free.any() else ties).T
     np.minimum.at(firsts, tokens, others)
     np.maximum.at(lasts, tokens, others)
     return hold_their_ties(stretches, firsts, lasts)

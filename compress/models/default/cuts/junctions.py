@@ -1,5 +1,7 @@
 """From cuts to arcs: which two tokens can meet, and which comma or dash stays between them."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ....document.render import Renderer
@@ -62,39 +64,36 @@ def separator_owners(parse: Parse) -> Ints:
             if starts[right] == mark + 1 and (heads[right] < mark or enclosed):
                 owners[mark, 1] = ends[right]
             right = heads[right]
-        if owners[mark].max() == NONE and parse.opening(parse.sentence_of[mark]) == mark - 1:
+        if owners[mark, 0] == owners[mark, 1] == NONE and parse.opening(parse.sentence_of[mark]) == mark - 1:
             owners[mark, 0] = mark - 1
     return owners
 
 
+@lru_cache(maxsize=50_000)
+def _spelling(form: str) -> int:
+    (a, an), article = lexicon.ARTICLES, article_for(form)
+    is_abbreviation = form[-1] == "." and form[0] != "."
+    return ABBREVIATION * is_abbreviation | VOWEL * (article == an) | CONSONANT * (article == a)
+
+
 def _traits(parse: Parse, renderer: Renderer, cuts: Ints, owners: Ints) -> Ints:
     marks, position = parse.analysis.marks, np.arange(parse.size)
-    floats = owners.max(1) != NONE
+    floats = (owners[:, 0] != NONE) | (owners[:, 1] != NONE)
     closes = (marks.partner >= 0) & (marks.partner < position)
     traits = FLOATS * floats + OPENS * (
         (marks.partner > position) | (marks.separates & ~floats) | marks.stops
     )
     traits += ENDS * (closes | marks.stops | (marks.separates & ~floats)) + STOP * marks.stops
-    # Only the tokens beside a cut can meet a new neighbour.
-    beside = np.unique(np.concatenate([cuts[:, 0] - 2, cuts[:, 0] - 1, cuts[:, 1], cuts[:, 1] + 1]))
+    traits += np.fromiter(map(_spelling, parse.forms), np.int32) + IS_FINITE * parse.is_tagged(*FINITE)
     a, an = lexicon.ARTICLES
-    for token in beside[(beside >= 0) & (beside < parse.size)].tolist():
-        word, form = parse.words[token], parse.forms[token]
-        article = article_for(form)
-        traits[token] |= (
-            ABBREVIATION * (word[-1] == "." and word[0] != ".")
-            | A * (word == a and parse.tags[token] == "DT")
-            | AN * (word == an)
-            | VOWEL * (article == an)
-            | CONSONANT * (article == a)
-            | STAYS_LOWER
-            * (
-                form[0].islower()
-                and (not renderer.can_capitalise(token) or bool(parse.analysis.tokens.tied[token]))
-            )
-            | IS_FINITE * (parse.tags[token] in FINITE)
-            | JOINS * (parse.functions[token] == "cc" and not parse.is_independent(parse.heads[token]))
-        )
+    traits[[at for at in parse.where([a]) if parse.tags[at] == "DT"]] |= A
+    traits[parse.where([an])] |= AN
+    traits[[at for at in parse.serving(["cc"]) if not parse.is_independent(parse.heads[at])]] |= JOINS
+    # Only a token that follows a cut can come to open a sentence.
+    ends, tied = cuts[:, 1].tolist(), parse.analysis.tokens.tied
+    following = {*ends, *(end + 1 for end in ends if parse.separates[end])} - {parse.size}
+    lower = (at for at in following if parse.forms[at][0].islower())
+    traits[[at for at in lower if tied[at] or not renderer.can_capitalise(at)]] |= STAYS_LOWER
     traits[[at for at in np.flatnonzero(floats).tolist() if parse.words[at] == ","]] |= COMMA
     return ints(traits)
 
@@ -104,8 +103,8 @@ def find_junctions(parse: Parse, renderer: Renderer, cuts: Ints) -> Ints:
     bounds = renderer.passage_bounds
     owners = separator_owners(parse)
     # A mark floats only between two fixed tokens of one passage.
-    beside = parse.analysis.marks.separates
-    owners[np.roll(beside, 1) | np.roll(beside, -1) | parse.analysis.marks.bonded] = NONE
+    separates = parse.analysis.marks.separates
+    owners[1:][separates[:-1]] = owners[:-1][separates[1:]] = owners[parse.analysis.marks.bonded] = NONE
     owners[bounds[:-1]] = owners[bounds[1:] - 1] = NONE
     owners[renderer.label_ends - 1] = NONE
     cuts = cuts[np.argsort(cuts[:, 0], kind="stable")]

@@ -26,20 +26,21 @@ class Proposal(NamedTuple):
 
 
 def _subtrees(parse: Parse) -> Iterator[Proposal]:
-    for token, function in enumerate(parse.functions):
-        if function in KINDS and not parse.is_punctuation[token]:
-            yield Proposal(parse.starts[token], parse.ends[token], KINDS[function])
+    for token in parse.serving(KINDS):
+        if not parse.is_punctuation[token]:
+            yield Proposal(parse.starts[token], parse.ends[token], KINDS[parse.functions[token]])
 
 
 def _satellites(parse: Parse) -> Iterator[Proposal]:
     edges = parse.analysis.discourse.segments.edu_bounds.tolist()
-    marks = parse.analysis.marks
     for node in parse.analysis.discourse_nodes:
+        if node.nucleus:
+            continue
         start, end = edges[node.start], edges[node.end]
         sentence = parse.sentence_range(start)
-        if node.nucleus or end > sentence.stop or end - start == len(sentence):
+        if end > sentence.stop or end - start == len(sentence):
             continue
-        while start < end and (marks.separates[start] or parse.partner[start] >= end):
+        while start < end and (parse.separates[start] or parse.partner[start] >= end):
             start += 1
         while start < end and parse.is_punctuation[end - 1] and parse.partner[end - 1] < start:
             end -= 1
@@ -61,7 +62,7 @@ def _first_clauses(parse: Parse) -> Iterator[Proposal]:
 
 def complementisers(parse: Parse) -> Iterator[Proposal]:
     """The "that" of "found that it would", where what follows cannot be misread as an object."""
-    for token in parse.where(frozenset((lexicon.THAT,))):
+    for token in parse.where([lexicon.THAT]):
         clause = parse.heads[token]
         if parse.functions[token] != "mark" or parse.functions[clause] != "ccomp":
             continue

@@ -61,9 +61,9 @@ def scope_ties(parse: Parse) -> Iterator[tuple[int, int]]:
         )
         yield from ((token, trigger) for token in _restrictions(parse, phrase))
         yield trigger, phrase
-    for trigger, tag in enumerate(tags):
-        if tag in ("JJS", "RBS") or (parse.words[trigger] in lexicon.RANKS and tag == "JJ"):
-            yield from _ranked(parse, trigger)
+    ranks = [token for token in parse.where(lexicon.RANKS) if tags[token] == "JJ"]
+    for trigger in (*parse.tagged("JJS", "RBS"), *ranks):
+        yield from _ranked(parse, trigger)
     for than in parse.where(lexicon.COMPARISONS):
         compared = (
             at for at in range(than - 1, parse.sentence_range(than).start - 1, -1) if tags[at][-1] == "R"

@@ -6,6 +6,7 @@ judged as a whole.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -13,10 +14,11 @@ from ....document.layout import BlockKind
 from ....document.render import Renderer
 from ....numeric.arrays import Flags, Ints, ints, owners
 from ....search.forest import NONE
+from ....search.lattice import gaps_between
 from ..parse import Parse
 from ..passages import Passages
 from .edges import has_clean_edges
-from .guards import GUARDS, respects
+from .guards import find_ties, respects
 from .junctions import find_junctions
 from .proposals import Proposal, find_clutter, opening_connective, propose
 
@@ -30,6 +32,7 @@ class Stretches:
     kinds: list[str]
     is_clutter: Flags  # by token
     connectives: dict[int, Proposal]  # by sentence
+    ties: dict[str, Ints]  # by guard
 
 
 def sentence_bodies(parse: Parse, passages: Passages) -> Ints:
@@ -63,11 +66,10 @@ def _sentence_cuts(parse: Parse, passages: Passages, bodies: list[int]) -> Itera
                 yield start, stop
 
 
-def guarded(parse: Parse, ranges: Ints, is_clutter: Flags) -> Flags:
-    """Which stretches every guard allows."""
-    free = is_clutter.tolist()
-    ties = [tie for guard in GUARDS.values() for tie in guard(parse) if not (free[tie[0]] or free[tie[1]])]
-    return respects(ranges, ties, parse.size) & has_clean_edges(parse, ranges)
+def guarded(parse: Parse, ranges: Ints, is_clutter: Flags, ties: dict[str, Ints] | None = None) -> Flags:
+    """Which stretches every guard allows. `ties` saves finding them again."""
+    all_ties = np.concatenate(list((ties or find_ties(parse)).values()))
+    return respects(ranges, all_ties, is_clutter) & has_clean_edges(parse, ranges)
 
 
 def only_clutter(parse: Parse, ranges: Ints, is_clutter: Flags) -> Flags:
@@ -92,11 +94,12 @@ def _divide(parse: Parse, bodies: Ints, gaps: Ints) -> tuple[Ints, Ints, Flags]:
     """Each gap as whole sentences and then part of one, and whether it is so."""
     bounds = parse.analysis.sentence_bounds
     sentence_of, words = np.append(owners(bounds), 0), np.flatnonzero(~parse.punctuation)
-    firsts, limits = np.searchsorted(words, gaps.T)
+    words_before = np.append(0, np.cumsum(~parse.punctuation))
+    firsts, limits = words_before[gaps.T]
     has_words, words = firsts < limits, np.append(words, 0)
     opening, closing = sentence_of[words[firsts]], sentence_of[words[limits - 1]]
-    from_start = firsts == np.searchsorted(words[:-1], bodies)[opening]
-    to_end = limits == np.searchsorted(words[:-1], bounds[1:])[closing]
+    from_start = firsts == words_before[bodies[opening]]
+    to_end = limits == words_before[bounds[closing + 1]]
     whole = np.stack([opening, np.where(from_start & has_words, closing + to_end, opening)], 1)
     inner = np.stack(
         [np.maximum(gaps[:, 0], bounds[closing]), np.minimum(gaps[:, 1], bounds[closing + 1])], 1
@@ -133,36 +136,42 @@ def find_stretches(parse: Parse, passages: Passages, renderer: Renderer) -> Stre
     ] + clutter
     cuts = {(cut.start, cut.end): cut.kind for cut in proposals}
     sentence_cuts = [] if renderer.gap_mark else list(_sentence_cuts(parse, passages, opens))
-    arcs = find_junctions(parse, renderer, ints([*cuts, *sentence_cuts]).reshape(-1, 2))
+    proposed = np.fromiter(chain(*cuts, *sentence_cuts), np.int32).reshape(-1, 2)
+    arcs, ties = find_junctions(parse, renderer, proposed), find_ties(parse)
 
     passage, before, after, mark = arcs.T
-    starts = np.where(before == NONE, passages.bounds[passage], before + 1)
-    gaps = ints(np.stack([starts, np.where(after == NONE, passages.bounds[passage + 1], after)], 1))
+    gaps = ints(np.stack(gaps_between(passage, before, after, passages.bounds), 1))
     sentences, inner, allowed = _divide(parse, bodies, gaps)
     # No arc parts a pair of marks, takes every sentence of its passage, or takes only punctuation.
     is_cut = gaps[:, 1] - gaps[:, 0] > (mark != NONE)
-    allowed[is_cut] &= respects(gaps[is_cut], list(GUARDS["marks"](parse)), parse.size)
+    allowed[is_cut] &= respects(gaps[is_cut], ties["marks"], np.zeros_like(is_clutter))
     is_inner, dropped = inner[:, 0] < inner[:, 1], sentences[:, 1] - sentences[:, 0]
     spoken = np.add.reduceat(bodies < analysis.sentence_bounds[1:], passages.sentences[:-1])
     allowed &= ~is_cut | ((is_inner | (dropped > 0)) & (dropped < spoken[passage]))
     if renderer.gap_mark:
         allowed &= dropped == 0
 
-    ranges, numbers = np.unique(trimmed(parse, inner[is_inner]), axis=0, return_inverse=True)
-    ranges = ints(ranges)
-    lawful = guarded(parse, ranges, is_clutter) | only_clutter(parse, ranges, is_clutter)
+    starts, ends = trimmed(parse, inner[is_inner]).T.astype(np.int64)
+    keys, numbers = np.unique(starts << 32 | ends, return_inverse=True)
+    ranges = ints(np.stack(np.divmod(keys, 1 << 32), 1))
+    lawful = guarded(parse, ranges, is_clutter, ties) | only_clutter(parse, ranges, is_clutter)
     of_arc = np.full(len(arcs), NONE, np.int32)
     of_arc[is_inner] = np.where(lawful, np.cumsum(lawful) - 1, NONE)[numbers]
     allowed &= ~is_inner | (of_arc != NONE)
 
     # A chain of cuts takes the kind of the longest that opens it.
-    longest = {start: kind for (start, _), kind in sorted(cuts.items())}
-    exact = dict(
-        zip(map(tuple, trimmed(parse, ints(list(cuts)).reshape(-1, 2)).tolist()), cuts.values(), strict=True)
-    )
+    longest = {cut[0]: cuts[cut] for cut in sorted(cuts)}
+    exact = dict(zip(map(tuple, trimmed(parse, proposed[: len(cuts)]).tolist()), cuts.values(), strict=True))
     names = [
         exact.get((start, end)) or longest.get(start, "phrase") for start, end in ranges[lawful].tolist()
     ]
     return Stretches(
-        arcs[allowed], of_arc[allowed], sentences[allowed], ranges[lawful], names, is_clutter, connectives
+        arcs[allowed],
+        of_arc[allowed],
+        sentences[allowed],
+        ranges[lawful],
+        names,
+        is_clutter,
+        connectives,
+        ties,
     )

@@ -1,17 +1,19 @@
 """What the document network is told of each token, sentence and pair of sentences, without syntax."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ....document.layout import BlockKind
-from ....numeric.arrays import Flags, Floats, Ints, Singles, ints, sigmoid
+from ....numeric.arrays import Flags, Floats, Ints, Singles, ints
 from ..features import Features
 from ..inputs import Labels
 from .kernels import find_introducers, find_mentions, overlaps
 from .names import ShortForm, short_forms
 
-_BEHIND, _AHEAD = 5, 2  # the neighbours that any sentence may need
+_STEPS = np.array([-5, -4, -3, -2, -1, 1, 2])  # to the neighbours that any sentence may need
 _LONG = 1500  # tokens; longer documents look alike to the network
 
 
@@ -53,18 +55,22 @@ def _latest(flags: Flags) -> Ints:
     return ints(np.append(-1, np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))[:-1]))
 
 
+def _table(columns: Sequence[ArrayLike]) -> Singles:
+    return np.array(columns, np.float32).T.copy()
+
+
 def _sentence_columns(features: Features, headings: Ints, short: Floats) -> Singles:
     tokens, bounds = features.discourse.tokens, features.discourse.segments.sentence_bounds
     starts, size, number = bounds[:-1], len(tokens), np.arange(len(bounds) - 1)
     rarity, blocks = features.vocabulary.rarity, features.blocks
     prose = features.in_block(BlockKind.PARAGRAPH) & features.has_clause
     rank: Ints = np.cumsum(prose) - prose
-    relative = [features.mean(values, rarity) for values in features.usage.values()]
-    relative.append(np.log(np.diff(bounds).clip(1, 80)) / 2)
+    usage = features.mean(np.array(list(features.usage.values())), rarity)
+    relative = np.vstack([usage, np.log(np.diff(bounds).clip(1, 80)) / 2])
     last = np.array([tokens.forms[end - 1][-1] for end in bounds[1:].tolist()])
     columns = [
         *relative,
-        *((values - values.mean()) / (2 * values.std() + 0.1) for values in relative),
+        *(relative - relative.mean(1, keepdims=True)) / (2 * relative.std(1, keepdims=True) + 0.1),
         *(features.in_block(kind) for kind in BlockKind),
         *(last == mark for mark in ".?:"),
         tokens.is_word[bounds[1:] - 1],
@@ -85,14 +91,14 @@ def _sentence_columns(features: Features, headings: Ints, short: Floats) -> Sing
         np.full(len(starts), np.log(min(max(size, 100), 4 * _LONG) / 600)),
         np.log1p(np.add.reduceat(short, starts)),
     ]
-    return np.column_stack([*columns, features.place_in_tree / 2]).astype(np.float32)
+    return _table([*columns, *features.place_in_tree.T / 2])
 
 
 def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentEvidence:
     discourse, vocabulary, sentence_of = features.discourse, features.vocabulary, features.sentence_of
     bounds, blocks = discourse.segments.sentence_bounds, features.blocks
     count, mentions = len(blocks), find_mentions(vocabulary.stems, sentence_of)
-    refers = sigmoid(discourse.annotations.signal("refers_back"))
+    refers = discourse.annotations.chance("refers_back")
     short = np.zeros(len(sentence_of))
     short[[form.token for form in shortened]] = 1
     was_seen = mentions[:, 1] >= 0
@@ -111,20 +117,20 @@ def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentE
     number = np.arange(count)
     openers = np.searchsorted(blocks, blocks)
     introducers = find_introducers(bounds, ints(mentions[:, 0]), vocabulary.rarity * (0.3 + refers))
-    near = number[:, None] + [step for step in range(-_BEHIND, _AHEAD + 1) if step]
-    targets = np.column_stack([near, introducers, headings, nuclei, openers])
+    targets = np.column_stack([number[:, None] + _STEPS, introducers, headings, nuclei, openers])
     is_pair = (targets >= 0) & (targets < count) & (targets != number[:, None])
-    named = [
+    named = {
         int(sentence_of[form.token]) * count + int(sentence_of[form.introductions[0][-1]])
         for form in shortened
-    ]
-    keys = np.union1d((number[:, None] * count + targets)[is_pair], np.array(named, np.int64))
-    pairs = ints(np.stack(np.divmod(keys[keys // count != keys % count], count), 1))
+    }
+    keys = named.union((number[:, None] * count + targets)[is_pair].tolist())
+    ordered = sorted(key for key in keys if key // count != key % count)
+    pairs = ints(np.stack(np.divmod(np.array(ordered, np.int64), count), 1))
     sources, targets = pairs.T
     distances = targets - sources
     weights = np.column_stack([vocabulary.rarity, refers])
-    pair_columns = [
-        distances[:, None] == [step for step in range(-_BEHIND, _AHEAD + 1) if step],
+    pair_columns: list[ArrayLike] = [
+        *(distances == _STEPS[:, None]),
         np.log(np.abs(distances).clip(1, 60)) / 2,
         distances > 0,
         blocks[sources] == blocks[targets],
@@ -132,17 +138,17 @@ def gather_evidence(features: Features, shortened: list[ShortForm]) -> DocumentE
         headings[sources] == headings[targets],
         headings[sources] == targets,
         openers[sources] == targets,
-        introducers[sources] == targets[:, None],
-        np.isin(sources.astype(np.int64) * count + targets, named),
-        np.log1p(overlaps(pairs, bounds, vocabulary.stems, mentions, weights)),
+        *(targets == introducers[sources].T),
+        [key in named for key in ordered],
+        *np.log1p(overlaps(pairs, bounds, vocabulary.stems, mentions, weights)).T,
         nuclei[sources] == targets,
         nuclei[targets] == sources,
     ]
     return DocumentEvidence(
         bounds,
         headings,
-        np.column_stack(token_columns).astype(np.float32),
+        _table(token_columns),
         _sentence_columns(features, headings, short),
         pairs,
-        np.column_stack(pair_columns).astype(np.float32),
+        _table(pair_columns),
     )

@@ -19,7 +19,8 @@ class ShortForm(NamedTuple):
 def short_forms(discourse: Discourse, is_name: Flags, is_person: Flags) -> list[ShortForm]:
     tokens = discourse.tokens
     forms, lower = tokens.forms, tokens.lower
-    is_name = is_name & np.array([word not in lexicon.TITLES for word in lower]) & tokens.is_word
+    is_name = is_name & tokens.is_word
+    is_name[[at for at in np.flatnonzero(is_name).tolist() if lower[at] in lexicon.TITLES]] = False
     continues = is_name & np.append(False, is_name[:-1])
     continues[discourse.segments.sentence_bounds[:-1]] = False
     starts = np.flatnonzero(is_name & ~continues).tolist()
@@ -33,7 +34,7 @@ def short_forms(discourse: Discourse, is_name: Flags, is_person: Flags) -> list[
         elif end - start == 1 and last in given:
             found.append(ShortForm(start, tuple(given[last][:_MOST_INTRODUCTIONS])))
     defined: dict[str, range] = {}
-    for token in [at for at, form in enumerate(forms) if len(form) > 1 and form[:-1].isupper()]:
+    for token in [at for at, form in enumerate(forms) if not form.islower() and form[:-1].isupper()]:
         short = forms[token].removesuffix("s")
         if short in defined:
             found.append(ShortForm(token, (defined[short],)))

@@ -1,6 +1,8 @@
 """What each sentence needs of the others, and what it costs to do without."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -83,26 +85,26 @@ def _antecedents(
     """A link holds the words that its two sentences share, and whatever else the later may mean."""
     held, bounds, stems = np.zeros(parse.size), parse.sentence_bounds, notes.stems.tolist()
     costs = costs * sigmoid(notes.score("digest"))[notes.links[:, 0]]  # it must be there to be puzzling
+    referring = defaultdict(list)
+    for token in compress(range(parse.size), refers):
+        referring[parse.sentence_of[token]].append(token)
     for (source, target), chance, cost in zip(
         notes.links.tolist(), notes.chance("needs").tolist(), costs.tolist(), strict=True
     ):
         if target > source or chance < _LIKELY / 2:
             continue
         tokens = range(bounds[target], bounds[target + 1])
-        firsts = {stems[at]: at for at in reversed(tokens)}
-        wanted = []
-        for token in range(bounds[source], bounds[source + 1]):
-            if refers[token] and stems[token] in firsts and stems[token]:
-                wanted.append(firsts[stems[token]])
-            elif (
-                refers[token]
-                and parse.tags[token][:3] not in ("PRP", "NNP")
-                and parse.entities[token] != "none"
-            ):
-                wanted += [at for at in tokens if parse.entities[at] == parse.entities[token]]  # "that year"
-        held[wanted] += np.inf if target == source - 1 and chance >= _CERTAIN_NEIGHBOUR else cost
+        own_stems, wanted = stems[tokens.start : tokens.stop], set()
+        for token in referring[source]:
+            if stems[token] and stems[token] in own_stems:
+                wanted.add(tokens[own_stems.index(stems[token])])
+            elif parse.tags[token][:3] not in ("PRP", "NNP") and (entity := parse.entities[token]) != "none":
+                wanted.update([at for at in tokens if parse.entities[at] == entity])  # "that year"
+        for token in wanted:
+            held[token] += np.inf if target == source - 1 and chance >= _CERTAIN_NEIGHBOUR else cost
         for pronoun in open_pronouns.get(source, ()):
-            held[could_be_meant(parse, pronoun, tokens)[:2]] += np.inf if chance >= _LIKELY else cost
+            for token in could_be_meant(parse, pronoun, tokens)[:2]:
+                held[token] += np.inf if chance >= _LIKELY else cost
     return held
 
 
@@ -121,8 +123,8 @@ def find_needs(parse: Parse, notes: Notes, weights: Weights, scale: float) -> Ne
     for token in parse.where(PICKERS):  # "the latter" picks from a list just before it
         earlier = range(parse.sentence_bounds[max(parse.sentence_of[token] - 1, 0)], token)
         held[[at for at in earlier if parse.functions[at] == "conj"][-1:]] = np.inf
-    names = np.unique(sentence_of[named[:, :2]], axis=0)
-    names = names[names[:, 0] != names[:, 1]]
+    pairs = {(source, target) for source, target in sentence_of[named[:, :2]].tolist() if source != target}
+    names = ints(sorted(pairs)).reshape(-1, 2)
     sources, targets = np.concatenate([notes.links, names, sentence_of[subjects]]).T
     ruled = np.append(np.full(len(names), scale**2 * weights.name), np.full(len(subjects), np.inf))
     return Needs(

@@ -101,6 +101,7 @@ def structural_needs(parse: Parse, passages: Passages, is_junk: Flags) -> Iterat
         elif body is not None and not is_title:
             yield passage, body
 
+    has_tables = BlockKind.VERBATIM in kinds
     for passage in range(count):
         words = parse.words[edges[passage] : edges[passage + 1]]
         if kinds[passage] in (BlockKind.HEADING, BlockKind.VERBATIM):
@@ -111,7 +112,7 @@ def structural_needs(parse: Parse, passages: Passages, is_junk: Flags) -> Iterat
                 yield from _lead_in(parse, passages, kinds, passage)
             elif asks or _quotes_on(parse, edges[passage], edges[passage + 1]):
                 yield passage, passage + 1
-        for pointers, step in ((lexicon.BELOW, 1), (lexicon.ABOVE, -1)):
+        for pointers, step in ((lexicon.BELOW, 1), (lexicon.ABOVE, -1)) if has_tables else ():
             near = [
                 at
                 for at in range(passage + step, passage + step * (_FIGURE_REACH + 1), step)
