@@ -15,7 +15,7 @@ from ..parsing.encoder.layout import ARC_SIZE, MAX_DISTANCE
 from ..parsing.encoder.pieces import CLOSE, MASK, OPEN, Shape, Vocabulary, shape_of
 from .examples import Example, degraded_pair_examples, gum_examples, pair_examples, treebank_examples, vary
 from .gum import read_gum
-from .network import PRETRAINED, Network, combine
+from .network import PRETRAINED, Network, combine, mixed_precision
 
 _BATCH_TOKENS = 520
 _MAX_TOKENS = 110
@@ -194,7 +194,7 @@ def train_encoder(
             progress = (epoch + (step + 1) / len(batches)) / epochs
             for group, rate in zip(optimizer.param_groups, rates, strict=True):
                 group["lr"] = rate * min(progress / 0.03, (1 - progress) / 0.97)
-            with torch.autocast("cpu", torch.bfloat16):
+            with mixed_precision():
                 vectors = network(*_inputs(batch, vocabulary))
             loss = loss_of(batch, functional.dropout(vectors.float(), 0.15))
             optimizer.zero_grad()

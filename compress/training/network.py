@@ -15,6 +15,13 @@ HEAD_SIZE = WIDTH // ATTENTION_HEADS
 _DROPOUT = 0.1
 
 
+def mixed_precision() -> torch.autocast:
+    """bfloat16 where the processor has it. Emulated, it is far slower than float32."""
+    return torch.autocast(
+        "cpu", torch.bfloat16, enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    )
+
+
 class Layer(nn.Module):
     def __init__(
         self, heads: int = ATTENTION_HEADS, hidden: int = 4 * WIDTH, dropout: float = _DROPOUT

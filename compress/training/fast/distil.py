@@ -14,7 +14,7 @@ from ...parsing.encoder.layout import WIDTH
 from ..encoded import Report
 from ..export import export_encoder
 from ..gum import read_gum
-from ..network import Body
+from ..network import Body, mixed_precision
 from ..parser_scores import parser_scores
 from ..sources import plain_texts
 from .lessons import Chunk, batches, stack, taught_chunks
@@ -58,14 +58,16 @@ def distil(
     for step, batch in enumerate(plan, 1):
         inputs, wanted = stack(batch)
         pace = min(step / 30, 1.01 - step / len(plan))
-        vectors = student(*inputs)
-        errors = vectors.detach() - wanted
-        gradient = errors @ metric / len(errors)
+        with mixed_precision():
+            vectors = student(*inputs).float()
+            errors = vectors.detach() - wanted
+            gradient = (errors @ metric).float() / len(errors)
         student.zero_grad()
         vectors.backward(gradient)
         adam.param_groups[0]["lr"] = _VECTOR_RATE * pace
         adam.step()
-        muon.step(_MATRIX_RATE * pace)
+        with mixed_precision():
+            muon.step(_MATRIX_RATE * pace)
         total += float((gradient * errors).sum())
         if step % _REPORTED == 0:
             report(f"fast encoder: step {step}/{len(plan)}, variance missed {total / _REPORTED:.2%}")

@@ -1,4 +1,4 @@
-"""Muon (Jordan et al., 2024) in float32. PyTorch's own works in bfloat16, which many processors emulate."""
+"""Muon (Jordan et al., 2024). PyTorch's own always works in bfloat16, which many processors emulate."""
 
 from collections.abc import Iterable
 
