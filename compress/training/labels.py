@@ -1,7 +1,7 @@
 """Model-labelled deletions and documents: the corpus folder's, and those that come with the package.
 
-`written/` has sentences and documents made up as minimal pairs. `labelled.jsonl.gz` has labels for texts of
-the corpus folder, as offsets alone.
+`written/` has sentences and documents made up as minimal pairs. `labelled.jsonl.gz` and `graded.jsonl.gz`
+have labels for texts of the corpus folder, as offsets alone.
 """
 
 import gzip
@@ -29,6 +29,7 @@ class Labeller(IntEnum):
     CORPUS = 0
     PACKAGED = 1  # its links hold for a reader who has seen only the opening sentence
     WRITTEN = 2
+    GRADED = 3  # no links, but how each sentence reads after a jump and before one
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class LabelledText:
     junk: list[int] = field(default_factory=list)
     needs: list[tuple[int, int]] = field(default_factory=list)
     misleads: list[tuple[int, int]] = field(default_factory=list)
+    strays: list[float] = field(default_factory=list)  # by sentence, from seamless at 0 to baffling at 1
+    hangs: list[int] = field(default_factory=list)
 
 
 def _split(record: dict[str, Any]) -> Split:
@@ -69,19 +72,44 @@ def corpus_documents(corpus: Path, name: str = "documents_train") -> Iterator[La
     )
 
 
-def packaged_documents(corpus: Path) -> Iterator[LabelledText]:
-    """Those whose texts the corpus folder has. They have labelled deletions too."""
-    lines = gzip.decompress(files(__package__).joinpath("labelled.jsonl.gz").read_bytes()).splitlines()
+def _with_texts(corpus: Path, name: str) -> Iterator[tuple[dict[str, Any], str]]:
+    """The packaged records whose texts the corpus folder has."""
+    lines = gzip.decompress(files(__package__).joinpath(f"{name}.jsonl.gz").read_bytes()).splitlines()
     labelled = list(map(json.loads, lines))
-    for name in sorted({record["file"] for record in labelled}):
-        if (corpus / f"{name}.jsonl.gz").exists():
-            texts = {str(record["id"]): record["text"] for record in records(corpus, name)}
+    for file in sorted({record["file"] for record in labelled}):
+        if (corpus / f"{file}.jsonl.gz").exists():
+            texts = {str(record["id"]): record["text"] for record in records(corpus, file)}
             for record in labelled:
-                if record["file"] == name and record["doc"] in texts:
-                    record["cuts"] = [(start, end, _VERDICT_OF[mark]) for start, end, mark in record["cuts"]]
-                    yield _document(
-                        record, texts[record["doc"]][record["start"] : record["end"]], Labeller.PACKAGED
-                    )
+                if record["file"] == file and record["doc"] in texts:
+                    yield record, texts[record["doc"]][record["start"] : record["end"]]
+
+
+def packaged_documents(corpus: Path) -> Iterator[LabelledText]:
+    """They have labelled deletions too."""
+    for record, text in _with_texts(corpus, "labelled"):
+        record["cuts"] = [(start, end, _VERDICT_OF[mark]) for start, end, mark in record["cuts"]]
+        yield _document(record, text, Labeller.PACKAGED)
+
+
+def graded_documents(corpus: Path) -> Iterator[LabelledText]:
+    """Each sentence has a digit for its `value`, and one for its `fit` straight after the document's opening.
+
+    Values run from junk at 0 to top at 3, and fits from baffling to seamless. A sentence `hangs` if a text
+    feels cut off without the next one.
+    """
+    for record, text in _with_texts(corpus, "graded"):
+        top, further, junk = ([at for at, own in enumerate(record["value"]) if own == mark] for mark in "320")
+        yield LabelledText(
+            text,
+            Labeller.GRADED,
+            record["split"],
+            sentences=record["sentences"],
+            top=top,
+            next=further,
+            junk=junk,
+            strays=[1 - int(mark) / 3 for mark in record["fit"]],
+            hangs=record["hangs"],
+        )
 
 
 def _written(prefix: str) -> Iterator[str]:
