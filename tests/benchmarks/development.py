@@ -1,6 +1,6 @@
-"""The default model against the corpus folder's development labels and summaries.
+"""A model against the corpus folder's development labels and summaries.
 
-python tests/benchmarks/development.py CORPUS cuts|documents|summaries
+python tests/benchmarks/development.py CORPUS cuts|documents|summaries [MODEL]
 """
 
 import sys
@@ -23,19 +23,21 @@ from dropleaf.compress.readers.plain import read_text
 from dropleaf.compress.training.labels import corpus_cuts, corpus_documents
 
 BUDGETS = {
-    "wikipedia": 60,
-    "design": 60,
-    "earnings": 50,
-    "papers": 100,
-    "trials": 250,
-    "judgments_in": 500,
-    "meetings": 110,
-    "judgments_uk": 1000,
+    "summaries/wikipedia_dev": 60,
+    "summaries/design_dev": 60,
+    "summaries/earnings_dev": 50,
+    "summaries/papers_dev": 100,
+    "summaries/trials_dev": 250,
+    "summaries/judgments_in_dev": 500,
+    "summaries/meetings_dev": 110,
+    "summaries/judgments_uk_dev": 1000,
+    "documents/summeval": 50,
+    "documents/gum_dev": 50,
 }
 
 
-def cuts(corpus):
-    pipeline, rows = Pipeline(Options()), []
+def cuts(corpus, model):
+    pipeline, rows = Pipeline(Options(model)), []
     for text in corpus_cuts(corpus, "cuts_dev"):
         unsafe = np.array([verdict in ("broken", "misleading") for *_, verdict in text.cuts])
         risks, allowed = np.full(len(unsafe), np.nan), np.zeros(len(unsafe), bool)
@@ -56,10 +58,10 @@ def cuts(corpus):
     print(f"at the default limit: {made[~unsafe].mean():.1%} of safe cuts, {unsafe[made].mean():.1%} unsafe")
 
 
-def documents(corpus):
+def documents(corpus, model):
     tallies, offered, use = {"50 words": [], "25%": []}, [], []
     for text in corpus_documents(corpus, "documents_dev"):
-        found = Compressor().candidates(text.text)
+        found = Compressor(model).candidates(text.text)
         offered.append(len(found) / found.source_words)
         for own, words in zip(tallies.values(), (50, found.source_words // 4), strict=True):
             result = found.within(max(words, found.lengths[0]))
@@ -71,20 +73,21 @@ def documents(corpus):
     print(f"budget used {np.mean(use):.1%}; lengths offered {np.mean(offered):.1%}")
 
 
-def summaries(corpus):
+def summaries(corpus, model):
     for name, words in BUDGETS.items():
         scores = [
             [
                 rouge(text, example.references, ("rouge1",))[0]
                 for text in (
-                    nearest(Compressor().candidates(example.text), words),
+                    nearest(Compressor(model).candidates(example.text), words),
                     " ".join(example.text.split()[:words]),
                 )
             ]
-            for example in read_examples(corpus / f"summaries/{name}_dev.jsonl.gz")
+            for example in read_examples(corpus / f"{name}.jsonl.gz")
         ]
         print("{}: ROUGE-1 {:.1f}, lead {:.1f}".format(name, *np.mean(scores, 0)), flush=True)
 
 
 if __name__ == "__main__":
-    {"cuts": cuts, "documents": documents, "summaries": summaries}[sys.argv[2]](Path(sys.argv[1]))
+    folder, measure, name = [*sys.argv[1:], "default"][:3]
+    {"cuts": cuts, "documents": documents, "summaries": summaries}[measure](Path(folder), name)

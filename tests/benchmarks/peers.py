@@ -1,10 +1,11 @@
-"""dropleaf against sumy's LexRank and LLMLingua-2: speed, memory and ROUGE. Prints Markdown tables.
+"""dropleaf against an earlier release, LexRank and LLMLingua-2: speed, memory and ROUGE, as Markdown tables.
 
     pip install --editable '.[peers]'
-    python tests/benchmarks/peers.py DOCUMENTS.jsonl[.gz] [--long-text ARCHIVE]
+    python tests/benchmarks/peers.py DOCUMENTS.jsonl[.gz] [--long-text ARCHIVE] [--release CHECKOUT]
 
 Each line of DOCUMENTS has a `text` and a list of reference `summaries`. Every measurement has a fresh
-process and one thread, starts from raw text, and leaves out loading and a first, warming document.
+process and one thread, starts from raw text, and leaves out loading and a first, warming document. The
+quick systems take turns for several rounds, and each document counts at its fastest.
 """
 
 import argparse
@@ -19,15 +20,16 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
-from functools import wraps
+from dataclasses import dataclass, replace
+from functools import partial, wraps
 from importlib.metadata import version
 from itertools import cycle
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean, median
-from types import SimpleNamespace
 from unittest.mock import patch
+
+from llmlingua_peer import open_llmlingua
 
 from dropleaf import Compressor
 from dropleaf.compress.readers import ReadOptions, Record, read_paths
@@ -35,12 +37,16 @@ from dropleaf.compress.readers import ReadOptions, Record, read_paths
 BUDGET = 50
 WORDS_PER_SIZE = 30_000  # about this much text is timed at each of the shorter lengths
 PAGE = Path(__file__).parents[2] / "examples" / "harbour.txt"
-LLMLINGUA_MODEL = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
 THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 ROUGES = ("rouge1", "rouge2", "rougeL")
 
 
-def load_dropleaf(stages):
+def load_release(_stages):
+    compressor = Compressor()
+    return lambda text: compressor.compress(text, BUDGET).text
+
+
+def load_dropleaf(model, stages):
     from dropleaf.compress.models.default.model import DefaultModel
     from dropleaf.compress.parsing.encoder.encoder import Encoder
     from dropleaf.compress.pipeline import Pipeline
@@ -64,7 +70,7 @@ def load_dropleaf(stages):
         ("Decoder and rendering", Pipeline, "search"),
     ):
         setattr(owner, name, timed(stage, getattr(owner, name)))
-    compressor = Compressor(max_source_words=sys.maxsize)
+    compressor = Compressor(model, max_source_words=sys.maxsize)
     return lambda text: compressor.compress(text, BUDGET).text  # finds every length, and returns one
 
 
@@ -93,15 +99,7 @@ def load_lexrank(_stages):
 
 
 def load_llmlingua(_stages):
-    import torch
-    from llmlingua import PromptCompressor
-
-    torch.set_num_threads(1)
-    # It measures lengths in GPT-3.5's tokens, a separate download; our budget is in words.
-    with patch("tiktoken.encoding_for_model", lambda _: SimpleNamespace(encode=str.split)):
-        compressor = PromptCompressor(
-            LLMLINGUA_MODEL, "cpu", {"trust_remote_code": False}, use_llmlingua2=True
-        )
+    compressor = open_llmlingua(str.split)
     return lambda text: compressor.compress_prompt(text, target_token=BUDGET)["compressed_prompt"]
 
 
@@ -127,14 +125,24 @@ def _run(load, texts):
         started = time.process_time()
         outputs.append(shorten(text))
         seconds.append(time.process_time() - started)
+    stages["Layout, language, tokens and the rest"] = sum(seconds) - stages.total()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Run([len(text.split()) for text in texts], seconds, outputs, stages, peak / 1e6)
 
 
-def run_apart(load, texts):
-    print(f"{load.__name__.removeprefix('load_')}: {len(texts)} documents", file=sys.stderr)
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+def run_apart(load, texts, checkout=None):
+    """With a `checkout`, the new process imports dropleaf from there."""
+    path = [str(checkout.resolve() / "src"), *sys.path] if checkout else sys.path
+    with patch("sys.path", path), ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_run, load, texts).result()
+
+
+def take_turns(runners, rounds):
+    every = [{name: run() for name, run in runners.items()} for _ in range(rounds)]
+    return {
+        name: replace(run, seconds=list(map(min, zip(*(own[name].seconds for own in every), strict=True))))
+        for name, run in every[-1].items()
+    }
 
 
 def print_table(title, header, rows):
@@ -158,13 +166,14 @@ def rouge(outputs, references):
 
 def print_peers(title, runs, records, documents):
     """`runs` gives each system's run, and where `documents` are in it."""
-    ours = runs["dropleaf"][0].speed(documents)
+    first = next(iter(runs))
+    base = runs[first][0].speed(documents)
     references = [record["summaries"] for record in records[documents]]
     rows = [
         [
             name,
             f"{run.speed(own):,.0f}",
-            f"{ours / run.speed(own):.3g}",
+            f"{base / run.speed(own):.3g}",
             f"{run.megabytes:,.0f}",
             rouge(run.outputs[own], references),
         ]
@@ -173,17 +182,16 @@ def print_peers(title, runs, records, documents):
     texts = [record["text"] for record in records[documents]]
     print_table(
         f"{title}: {len(texts)} documents, {sum(len(text.split()) for text in texts):,} words",
-        ["System", "Words per CPU-second", "dropleaf's speed over this", "Peak MB", "ROUGE-1 / 2 / L"],
+        ["System", "Words per CPU-second", f"CPU against {first}", "Peak MB", "ROUGE-1 / 2 / L"],
         [*rows, [f"First {BUDGET} words", "", "", "", rouge(texts, references)]],
     )
 
 
 def print_stages(runs):
     shares = [
-        {stage: seconds / sum(run.seconds) for stage, seconds in run.stages.items()} for run in runs.values()
+        {stage: seconds / run.stages.total() for stage, seconds in run.stages.items()}
+        for run in runs.values()
     ]
-    for own in shares:
-        own["Layout, language, tokens and the rest"] = 1 - sum(own.values())
     rows = [[stage, *(f"{own[stage]:.1%}" for own in shares)] for stage in shares[0]]
     print_table("Share of dropleaf's CPU time", ["Stage", *runs], rows)
 
@@ -205,13 +213,15 @@ def stretches(whole, words):
     return [whole[starts[first] : starts[first + words]] for first in range(0, len(starts) - words, step)]
 
 
-def print_sizes(runs):
+def print_sizes(model, runs):
     base = next(iter(runs.values())).speed()
     rows = [
         [size, f"{1e6 / run.speed():.0f}", f"{base / run.speed():.2f}", f"{run.megabytes:,.0f}"]
         for size, run in runs.items()
     ]
-    print_table("Cost by length", ["Document", "CPU µs per word", "Against the first", "Peak MB"], rows)
+    print_table(
+        f"Cost by length, {model}", ["Document", "CPU µs per word", "Against the first", "Peak MB"], rows
+    )
 
 
 def print_start_up(repeats):
@@ -240,6 +250,9 @@ def main():
     )
     parser.add_argument("documents")
     parser.add_argument("--long-text", metavar="ARCHIVE", help="joined into the long documents")
+    parser.add_argument("--release", type=Path, metavar="CHECKOUT", help="an earlier one, to measure against")
+    parser.add_argument("--models", nargs="+", default=["default", "fast"])
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--limit", type=int, help="use only the first documents")
     parser.add_argument("--sample", type=int, default=10, help="documents for LLMLingua-2; 0 leaves it out")
     parser.add_argument("--sizes", type=int, nargs="*", default=[1_000, 10_000, 100_000], metavar="WORDS")
@@ -258,13 +271,21 @@ def main():
     print_start_up(options.starts)
     # Every run comes before ROUGE is imported: a child's peak memory starts at its parent's.
     everything = slice(None)
-    runs = {"dropleaf": run_apart(load_dropleaf, texts), "LexRank": run_apart(load_lexrank, texts)}
+    loads = {model: partial(load_dropleaf, model) for model in options.models}
+    runners = {"Release": partial(run_apart, load_release, texts, options.release)} if options.release else {}
+    runners |= {
+        name: partial(run_apart, load, texts) for name, load in (loads | {"LexRank": load_lexrank}).items()
+    }
+    runs = take_turns(runners, options.rounds)
     long_texts = texts
     if options.long_text:
         items = read_paths([options.long_text], ReadOptions())
         long_texts = (item.document.text for item in items if isinstance(item, Record))
     whole = join_texts(long_texts, max(options.sizes, default=0))
-    sized = {f"{size:,} words": run_apart(load_dropleaf, stretches(whole, size)) for size in options.sizes}
+    sized = {
+        model: {f"{size:,} words": run_apart(load, stretches(whole, size)) for size in options.sizes}
+        for model, load in loads.items()
+    }
     if options.sample:
         step = max(1, len(texts) // options.sample)
         sample = slice(0, step * options.sample, step)
@@ -273,9 +294,10 @@ def main():
     print_peers("All", {name: (run, everything) for name, run in runs.items()}, records, everything)
     if options.sample:
         print_peers("Sample", {name: (run, sample) for name, run in runs.items()} | slow, records, sample)
-    print_stages({"These documents": runs["dropleaf"], **sized})
-    if sized:
-        print_sizes(sized)
+    for model, own in sized.items():
+        print_stages({model: runs[model], **own})
+        if own:
+            print_sizes(model, own)
 
 
 if __name__ == "__main__":

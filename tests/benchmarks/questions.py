@@ -1,18 +1,21 @@
-"""Scores `focus` against BM25 over whole sentences: `python tests/benchmarks/questions.py CORPUS`.
+"""Scores `focus` against BM25 over whole sentences, and against LLMLingua-2, which needs the `peers` extra.
+
+python tests/benchmarks/questions.py CORPUS [--llmlingua] [--model NAME]
 
 Every question has five passages, none of which was trained on.
 """
 
+import argparse
 import math
 import random
 import re
-import sys
 from collections import Counter, defaultdict
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from llmlingua_peer import MatchedLlmlingua
 
 from dropleaf import Compressor, DocumentSkipped
 from dropleaf.compress.english.stems import content_stem
@@ -79,7 +82,7 @@ def measures(question, spans):
     return found
 
 
-def report(source, questions, compressor, parse):
+def report(source, questions, compressor, parse, llmlingua):
     scores = defaultdict(list)
     for question in questions:
         try:
@@ -89,14 +92,18 @@ def report(source, questions, compressor, parse):
         for budget in BUDGETS:
             results = compressor.compress_passages(parses, budget, focus=question.text)
             ours = measures(question, [result.spans for result in results])
-            for name, theirs in measures(question, bm25_spans(question, parses, budget)).items():
-                scores[budget, name].append((ours[name], theirs))
-    for (budget, name), pairs in sorted(scores.items()):
+            rivals = {"BM25": bm25_spans(question, parses, budget)}
+            if llmlingua:
+                rivals["LLMLingua-2"] = llmlingua.spans(question.passages, [own.text for own in results])
+            for rival, spans in rivals.items():
+                for name, theirs in measures(question, spans).items():
+                    scores[budget, name, rival].append((ours[name], theirs))
+    for (budget, name, rival), pairs in sorted(scores.items()):
         ours, theirs = 100 * np.array(pairs, float).T
         margin = 1.96 * np.std(ours - theirs, ddof=1) / len(pairs) ** 0.5
         print(
             f"{source}, {budget} words, {name} (n={len(pairs)}): dropleaf {ours.mean():.1f}, "
-            f"BM25 {theirs.mean():.1f}, difference {(ours - theirs).mean():+.1f} ± {margin:.1f}"
+            f"{rival} {theirs.mean():.1f}, difference {(ours - theirs).mean():+.1f} ± {margin:.1f}"
         )
 
 
@@ -104,8 +111,17 @@ def sample(questions, count=MOST_QUESTIONS):
     return random.Random(0).sample(questions, min(count, len(questions)))
 
 
-if __name__ == "__main__":
-    compressor = Compressor()
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--model", default="default")
+    parser.add_argument("--llmlingua", action="store_true")
+    arguments = parser.parse_args()
+    compressor, llmlingua = Compressor(arguments.model), MatchedLlmlingua() if arguments.llmlingua else None
     for source in SOURCES:
-        held_out = [question for question in read_questions(Path(sys.argv[1]), source) if question.held_out]
-        report(source, sample(held_out), compressor, cache(compressor.parse))
+        held_out = [question for question in read_questions(arguments.corpus, source) if question.held_out]
+        report(source, sample(held_out), compressor, cache(compressor.parse), llmlingua)
+
+
+if __name__ == "__main__":
+    main()
