@@ -30,14 +30,6 @@ class Tally(NamedTuple):
     used: int  # sentences
     junk: int
     dangling: int
-    jumps: int
-    opens: bool  # with the first sentence that is not junk
-
-    @property
-    def rating(self) -> float:
-        """A linear fit to blind readers' ratings of coherence plus quality."""
-        flaws = 0.94 * self.dangling + 0.23 * self.junk + 0.16 * self.jumps
-        return 3.5 * self.essentials + 0.25 * self.opens - flaws
 
 
 def tally(labels: DocumentLabels, spans: Sequence[Span]) -> Tally:
@@ -46,12 +38,9 @@ def tally(labels: DocumentLabels, spans: Sequence[Span]) -> Tally:
         kept[start:end] = True
     shares = [kept[start:end].mean() for start, end in labels.sentences]
     used = {number for number, share in enumerate(shares) if share > _USED_SHARE}
-    real = [number for number in range(len(shares)) if number not in labels.junk]
     return Tally(
         sum(shares[number] >= _ESSENTIAL_SHARE for number in labels.top) / max(len(labels.top), 1),
         len(used),
         len(used.intersection(labels.junk)),
         len({a for a, b in labels.needs + labels.misleads if a in used and b not in used}),
-        sum(b in used and a not in used for a, b in zip(real, real[1:], strict=False)),
-        not used.isdisjoint(real[:1]),
     )

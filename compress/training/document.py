@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,15 +19,16 @@ from .encoded import Encodings, Report
 from .importance import summary_targets
 from .labels import LabelledText, Labeller
 from .layers import TokenRows, add_layers, export_layers, fit, perceptron, stack_rows
+from .network import mixed_precision
 from .onnx_graph import Graph, array
 
-EPOCHS = 8
-_TOKEN, _SENTENCE, _MEMORY, _VIEW = 64, 128, 48, 64
+EPOCHS = 9
+_TOKEN, _SENTENCE, _MEMORY, _VIEW = 96, 160, 64, 64
 _BATCH_TOKENS = 7000
-_SUMMARISED_TOKENS = 110_000  # of each genre in an epoch
+_SUMMARISED_TOKENS = 180_000  # of each genre in an epoch
 _WRITTEN_REPEATS = 2  # they are short, and hold the rare links that matter most
 _TREE_LINK_COLUMNS = 2
-_TOP, _DIGEST, _JUNK, _SUMMARY = range(len(SENTENCE_SCORES))
+_TOP, _DIGEST, _JUNK, _STRAYS, _HANGS, _SUMMARY = range(len(SENTENCE_SCORES))
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,11 @@ def labelled_lesson(text: LabelledText, encodings: Encodings) -> DocumentLesson:
     for column, chosen in ((_TOP, text.top), (_DIGEST, text.top + text.next), (_JUNK, text.junk)):
         if column == _JUNK or text.labeller is not Labeller.WRITTEN:  # those are too short to rank
             targets[:, column] = torch.from_numpy(np.isin(labelled, chosen))
+    if text.labeller is Labeller.GRADED:
+        targets[:, _STRAYS] = torch.tensor(text.strays)[labelled]
+        targets[:, _HANGS] = torch.from_numpy(np.isin(labelled, text.hangs))
+        evidence = replace(evidence, pairs=evidence.pairs[:0], pair_columns=evidence.pair_columns[:0])
+        return DocumentLesson(rows, evidence, targets, links[:0], text.labeller, text.split == "tune")
     pairs = labelled[evidence.pairs]
     for column, chosen_pairs in enumerate((text.needs + text.misleads, text.misleads)):
         links[:, column] = torch.from_numpy(
@@ -122,7 +128,8 @@ class DocumentNetwork(nn.Module):
         extra = torch.from_numpy(np.concatenate([own.tokens for own in evidence]))
         rows = stack_rows([lesson.rows for lesson in lessons], 0.25 * self.training, extra.shape[1])
         rows[:, -extra.shape[1] :] = extra
-        tokens, counts = self.tokens(rows), [len(own.sentences) for own in evidence]
+        with mixed_precision():
+            tokens, counts = self.tokens(rows).float(), [len(own.sentences) for own in evidence]
         sizes = torch.from_numpy(np.concatenate([np.diff(own.bounds) for own in evidence])).long()
         starts, firsts = sizes.cumsum(0) - sizes, np.cumsum(counts) - counts
         mean, most = (
@@ -229,7 +236,7 @@ def train_document_network(
 ) -> DocumentNetwork:
     torch.manual_seed(seed)
     network, shuffler = DocumentNetwork(labelled[0], use_tree), random.Random(seed)
-    weights = torch.tensor([1.5, 1.0, 1.0, 0.25, 1.0, 1.0])
+    weights = torch.tensor([1.5, 1.0, 1.0, 1.5, 1.0, 0.25, 1.0, 1.0])
     training, *summarised = (
         [lesson for lesson in lessons if not lesson.for_tuning] for lessons in (labelled, *genres)
     )

@@ -1,4 +1,4 @@
-"""Fits the default model's weights to the ratings that labels predict, and calibrates its summary length."""
+"""Fits the default model's weights for words to people's compressions, and calibrates its summary length."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -7,8 +7,6 @@ from dataclasses import asdict, dataclass, replace
 import numpy as np
 
 from ..document.result import Result
-from ..evaluation.blind import BUDGETS
-from ..evaluation.documents import tally
 from ..evaluation.examples import Example
 from ..evaluation.metrics import token_f1
 from ..models.bundle import Tuning
@@ -24,9 +22,7 @@ from ..search.decoder import Chart
 from .encoded import Encodings, Report
 from .labels import LabelledText
 
-# Labels on sentences can fit the first, and pairs the second. Neither shows what a cut does to a reader, so
-# the costs of cuts stay as blind reading set them. `top` is the unit.
-DOCUMENT_WEIGHTS = ("need", "summary", "digest", "jump", "opening", "junk", "novelty", "name")
+# The other weights are in points of a reader's rating, and stay as blind reading set them.
 WORD_WEIGHTS = ("keep_edited", "word_importance", "bigram")
 _STEP, _MOST_STEPS = 1.6, 3
 _LEAST_GAIN = 1.0  # in standard errors of the difference; less is noise
@@ -53,10 +49,9 @@ class _Case:
         offered = unpadded(chart.lengths, chart.scores, self.words)
         return chart, chart.lengths[offered], chart.scores[offered]
 
-    def within(self, weights: Weights, budgets: Sequence[int]) -> list[Result]:
+    def within(self, weights: Weights, words: int) -> Result:
         chart, lengths, _ = self.search(weights)
-        places = np.maximum(np.searchsorted(lengths, budgets, "right") - 1, 0)
-        return [chart.derivations(length, 1)[0] for length in lengths[places].tolist()]
+        return chart.derivations(int(lengths[max(np.searchsorted(lengths, words, "right") - 1, 0)]), 1)[0]
 
 
 def ascend(
@@ -105,21 +100,14 @@ def tune(
     cases = [_Case.of(document.text, encodings) for document in documents]
     sentences = [_Case.of(pair.text, encodings) for pair in pairs]
 
-    def ratings(weights: Weights) -> Floats:
-        scores = []
-        for case, labels in zip(cases, documents, strict=True):
-            results = case.within(weights, [budget.words(case.words) or 0 for budget in BUDGETS])
-            scores.append(np.mean([tally(labels, result.spans).rating for result in results]))
-        return np.array(scores)
-
     def overlaps(weights: Weights) -> Floats:
         references = [pair.references[0] for pair in pairs]
         texts = (
-            case.within(weights, [len(wanted.split())])[0].text
+            case.within(weights, len(wanted.split())).text
             for case, wanted in zip(sentences, references, strict=True)
         )
         return np.array(list(map(token_f1, texts, references)))
 
-    weights = ascend(ascend(Weights(), WORD_WEIGHTS, overlaps, report), DOCUMENT_WEIGHTS, ratings, report)
+    weights = ascend(Weights(), WORD_WEIGHTS, overlaps, report)
     tuning = Tuning(asdict(weights), scale, _word_price(cases, weights, scale))
     (encodings.bundle.folder / "tuning.json").write_text(json.dumps(asdict(tuning), indent=2) + "\n", "utf-8")

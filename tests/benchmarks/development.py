@@ -68,7 +68,7 @@ def documents(corpus, model):
             own.append(tally(text, result.spans))
             use.append(min(result.words / words, 1))
     for name, own in tallies.items():
-        essentials, used, junk, dangling, *_ = np.mean(own, 0)
+        essentials, used, junk, dangling = np.mean(own, 0)
         print(f"{name}: essentials {essentials:.1%}, junk {junk / used:.1%}, dangling {dangling / used:.1%}")
     print(f"budget used {np.mean(use):.1%}; lengths offered {np.mean(offered):.1%}")
 

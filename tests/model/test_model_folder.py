@@ -21,8 +21,9 @@ def copy(tmp_path):
 
 
 def test_the_shipped_weights_are_small_and_hold_no_pickle():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 40_000_000
-    assert {path.suffix for path in SHIPPED.iterdir()} == {".onnx", ".npy", ".npz", ".json", ".txt", ".md"}
+    files = [path for path in SHIPPED.rglob("*") if path.is_file()]
+    assert sum(path.stat().st_size for path in files) <= 40_000_000
+    assert {path.suffix for path in files} == {".onnx", ".npy", ".npz", ".json", ".txt", ".md"}
     for path in SHIPPED.glob("*.npz"):
         assert all(array.dtype != object for array in load_bundle(SHIPPED).arrays(path.stem).values())
 
@@ -79,10 +80,10 @@ def test_the_exported_encoder_computes_what_was_trained(tmp_path):
     torch = pytest.importorskip("torch", reason="needs the train extra")
     from dropleaf.compress.parsing.encoder.session import open_session
     from dropleaf.compress.training.export import export_encoder
-    from dropleaf.compress.training.network import Network
+    from dropleaf.compress.training.network import Body, Layer
 
     torch.manual_seed(0)
-    network = Network({"span": ["NP"], "function": ["root"]}, vocabulary_size=50).eval()
+    network = Body([Layer(), Layer(heads=3, hidden=64)], vocabulary_size=50).eval()
     export_encoder(network, tmp_path / "encoder.onnx")
     pieces, shapes = torch.tensor([[5, 9, 7, 3], [8, 4, 0, 0]]), torch.zeros(2, 4, dtype=torch.long)
     feed = {"words": network.words(pieces).numpy(), "shapes": shapes.numpy(), "steps": np.arange(4)}

@@ -54,6 +54,9 @@ def trained(tmp_path_factory):
     )
     judge = safety.train_safety(cuts, folder, 0, 25, quiet)
     lessons = [document.labelled_lesson(text, encodings) for text in documents]
+    strays = [float(at == 1) for at in range(len(documents[0].sentences))]
+    graded = replace(documents[0], labeller=labels.Labeller.GRADED, strays=strays, hangs=[2])
+    lessons.append(document.labelled_lesson(graded, encodings))
     genres = [[document.summarised_lesson(example, encodings, False) for example in summarised]]
     reader = document.train_document_network(lessons, genres, 0, 40, quiet)
     document.export_document_network(reader, folder)
@@ -112,6 +115,19 @@ def test_packaged_labels_find_their_texts_in_a_corpus(tmp_path):
     path.write_bytes(gzip.compress(json.dumps({"id": first["doc"], "text": "x" * first["end"]}).encode()))
     found = next(labels.packaged_documents(tmp_path))
     assert (len(found.text), found.top) == (first["end"] - first["start"], first["top"])
+
+
+def test_every_graded_sentence_has_both_digits():
+    for line in gzip.decompress((SHIPPED.parent / "training/graded.jsonl.gz").read_bytes()).splitlines():
+        record = json.loads(line)
+        assert len(record["value"]) == len(record["fit"]) == len(record["sentences"])
+        assert set(record["value"] + record["fit"]) <= set("0123")
+
+
+def test_the_network_learns_which_sentences_stray_and_hang(trained):
+    encodings, *_, text, reader = trained
+    notes = read(text.text, encodings).notes
+    assert notes.score("strays").argmax() == 1 and notes.score("hangs").argmax() == 2
 
 
 def test_every_written_example_is_well_formed():

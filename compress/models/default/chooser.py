@@ -8,7 +8,7 @@ from .kernels import going_rates
 _LEAST_OFFERED = 0.805  # of a document's lengths
 _LEAST_USE = 0.55  # of a budget, where the lengths exist
 _SHORT_TEXT = 100
-_EARNED_SHARE = 0.6  # of the going rate, which further words must earn
+_EARNED_SHARE = 0.0  # of the going rate, which further words must earn
 _TOLERATED = 0.04
 _GLARING = 0.8  # about one dangling sentence
 _SUMMARY_RANGE = 1.6

@@ -45,7 +45,10 @@ def _sentence_cut_costs(scoring: Scoring) -> Floats:
             continue
         # The sentences on either side are surely kept; any other, as likely as it is important.
         beside = {parse.sentence_of[token] for token in (before, after) if token != NONE}
-        costs[arc] = scoring.flaw_scale * scoring.weights.jump / 2 + sum(
+        jump = scoring.weights.jump + scoring.weights.far / 2
+        jump += scoring.hang_costs[first - 1] if first - 1 in beside else 0
+        jump += scoring.stray_costs[limit] if limit in beside else 0
+        costs[arc] = scoring.flaw_scale * jump + sum(
             cost * (1 if source in beside else shares[source])
             for target in range(first, limit)
             for source, cost in wanted_by[target]

@@ -15,26 +15,27 @@ _FAR = 8  # passages
 
 
 def _flow(scoring: Scoring) -> Iterator[tuple[int, int, float]]:
-    """The cost of a jump to each passage, and of a list that stops short, which passes for the whole."""
+    """The costs of jumps, and of a list that stops short, which passes for the whole."""
     reading, passages, weights = scoring.reading, scoring.reading.passages, scoring.weights
     kinds = [reading.analysis.document.blocks[block].kind for block in passages.blocks.tolist()]
+    strays = scoring.stray_costs[passages.sentences[:-1]].tolist()
+    hangs = scoring.hang_costs[passages.sentences[1:] - 1].tolist()
     previous, rank, in_later_section = NONE, 0, False
     for passage, kind in enumerate(kinds):
         if passage:
             yield passage, passage - 1, 0.0  # connectives and marks for gaps hang on this link
         if passage and kinds[passage - 1] is kind is BlockKind.ITEM:
-            yield passage - 1, passage, weights.jump / 2
+            yield passage - 1, passage, weights.list_end
         in_later_section |= kind is BlockKind.HEADING and rank > 0
         if kind is BlockKind.HEADING:
             continue
         if rank:
             # The further in, the further a jump is likely to have come.
             distance = min(rank, _FAR) / _FAR
-            yield (
-                passage,
-                previous,
-                weights.jump * (1 + distance) / 2 + weights.section * in_later_section,
-            )
+            cost = weights.jump + weights.far * distance + weights.section * in_later_section
+            yield passage, previous, cost + strays[passage]
+            if hangs[previous] and not scoring.is_junk[passage]:
+                yield previous, passage, hangs[previous]
         if not scoring.is_junk[passage]:
             previous, rank = passage, rank + 1
 

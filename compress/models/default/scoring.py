@@ -19,6 +19,7 @@ from .weights import Weights
 # and for one without which a kept one may mislead.
 CUT_LIMIT, NEED_LIMIT, MISLEADING_LIMIT = 0.2, 0.6, 0.2
 _SURE_NEED = 0.75  # the sum of its risks
+_LEAST_HANG = 0.12  # a lesser chance is not worth a link's room in the search
 _TERM_LIMIT = 0.25  # for the needs of a sentence that holds a term to keep
 
 
@@ -53,6 +54,17 @@ class Scoring:
     def flaw_scale(self) -> float:
         """A jump matters less in the digest of a long report than in a few lines about a short text."""
         return 1 - 0.6 * longness(int(self.reading.analysis.tokens.spaced.sum()))
+
+    @cached_property
+    def stray_costs(self) -> Floats:
+        """By sentence, for keeping it without the one before."""
+        return self.weights.stray * sigmoid(self.reading.notes.score("strays"))
+
+    @cached_property
+    def hang_costs(self) -> Floats:
+        """By sentence, for keeping it without the next."""
+        chances = sigmoid(self.reading.notes.score("hangs"))
+        return np.where(chances >= _LEAST_HANG, self.weights.hang * chances, 0)
 
     @cached_property
     def values(self) -> Values:

@@ -18,6 +18,7 @@ TERMS = (
 BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION, JUNK = range(len(TERMS))
 _TYPICAL_WORDS = 24  # of a sentence
 _LABELLED_WORDS, _REPORT_WORDS = 700, 2500
+_TOP_SENTENCES, _MOST_RAISED = 3, 2.0
 _SHARPNESS = 0.7
 _LEAST_WORTH = 0.002  # of any word that is not junk
 _FOCUS_WORTH = 1.0
@@ -45,6 +46,13 @@ def _summary_worth(logits: Floats, words: Floats) -> Floats:
     best = order[: np.searchsorted(np.cumsum(words[order]), 3 * words.sum() ** 0.5) + 1]
     worth: Floats = words * density / (np.average(density[best], weights=words[best] + 1e-9) * _TYPICAL_WORDS)
     return worth
+
+
+def top_shares(chances: Floats, words: float) -> Floats:
+    """Readers ask what share of the main points was kept, however many a document has."""
+    usual = _TOP_SENTENCES * max(words / _LABELLED_WORDS, 1)
+    shares: Floats = chances * min(usual / (chances.sum() + 0.3), _MOST_RAISED)
+    return shares
 
 
 def _opening_chances(junk: Floats, is_prose: Flags) -> Floats:
@@ -82,8 +90,9 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
         [analysis.document.blocks[at].kind for at in reading.passages.blocks[reading.passages.of_sentence]]
     )
     long = longness(int(tokens.spaced.sum()))
+    top = sigmoid(notes.score("top"))
     worth = (1 - 0.8 * long) * (
-        weights.top * sigmoid(notes.score("top")) + weights.digest * sigmoid(notes.score("digest"))
+        weights.top * top_shares(top, words.sum()) + weights.digest * sigmoid(notes.score("digest"))
     )
     worth += (
         (weights.summary + weights.report * long**2)
@@ -112,9 +121,10 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
     terms[:, HEADLINE : WORD + 1] = (
         shares * (weights.spread * worth / (totals(shares.sum(1)) + 1e-9))[sentence_of, None]
     )
-    terms[anchors, SENTENCE] = (1 - weights.spread) * worth + weights.opening * (1 - 0.7 * long) * (
-        relevance is None
-    ) * _opening_chances(junk, is_prose)
+    terms[anchors, SENTENCE] = (1 - weights.spread) * worth
+    if relevance is None:
+        opening = (weights.opening + weights.top_opening * top) * _opening_chances(junk, is_prose)
+        terms[anchors, SENTENCE] += (1 - 0.7 * long) * opening
     terms[anchors, NOVELTY] = -weights.novelty * worth * stale - _REPEAT_COST * repeats
     terms[anchors, JUNK] = -weights.junk * junk
     terms[anchors, COHESION] = -weights.sentence * (1 - 0.7 * long) - weights.heading * ~is_prose
