@@ -3,35 +3,27 @@
 import numpy as np
 
 from ...numeric.arrays import Flags, Floats, Ints
-from .kernels import going_rates
 
 _LEAST_OFFERED = 0.805  # of a document's lengths
 _LEAST_USE = 0.55  # of a budget, where the lengths exist
 _SHORT_TEXT = 100
-_EARNED_SHARE = 0.0  # of the going rate, which further words must earn
+_USUAL_WORDS, _USUAL_SHARE = 60, 0.25  # most budgets are within one of these
 _TOLERATED = 0.04
 _GLARING = 0.8  # about one dangling sentence
 _SUMMARY_RANGE = 1.6
 
 
-def padding(lengths: Ints, scores: Floats) -> Floats:
-    """How much better some shorter text is, once each further word has paid for its place."""
-    rates = np.maximum(going_rates(lengths, scores), 0)
-    net = scores - np.cumsum(_EARNED_SHARE * rates * np.diff(lengths, prepend=lengths[0]))
-    shortfall: Floats = np.maximum.accumulate(net) - net
-    return shortfall
-
-
 def unpadded(lengths: Ints, scores: Floats, source_words: int) -> Flags:
-    """Withholds the lengths that only scraps reach, so that a budget gets a shorter text that reads better.
+    """Withholds the lengths that a shorter text beats, so that a budget gets that text instead.
 
-    Few lengths can go, so the worst go first, and padding is worst in a short text.
+    Few lengths can go, so the worst go first, among those that budgets usually ask for.
     """
-    offered, shortfall = np.ones(len(lengths), np.bool_), padding(lengths, scores)
+    offered, shortfall = np.ones(len(lengths), np.bool_), np.maximum.accumulate(scores) - scores
     allowance = len(lengths) if source_words <= _SHORT_TEXT else len(lengths) - _LEAST_OFFERED * source_words
     is_sparse = allowance < 0
     padded = np.flatnonzero(shortfall[:-1] > _TOLERATED)
-    harm = np.minimum(shortfall[padded], _GLARING) / lengths[padded].astype(np.float64) ** 1.5
+    beyond = np.maximum(lengths[padded] / max(_USUAL_WORDS, _USUAL_SHARE * source_words), 1)
+    harm = np.minimum(shortfall[padded], _GLARING) / beyond**4
     below, above = list(range(-1, len(lengths) - 1)), list(range(1, len(lengths) + 1))
     for index in padded[np.argsort(-harm, kind="stable")].tolist():
         is_short = lengths[index] <= max(_SHORT_TEXT, source_words / 3)

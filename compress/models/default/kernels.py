@@ -181,26 +181,3 @@ def highest_levels(
     highest = np.zeros(count, np.int32)
     _sweep(events, variant_levels, held_bounds, held, link_bounds, links, tally, users, highest)
     return highest
-
-
-@kernel
-def _upper_hull(lengths: Ints, scores: Floats, hull: Ints) -> int:
-    size = 0
-    for point in range(len(lengths)):
-        while size > 1:
-            first, middle = hull[size - 2], hull[size - 1]
-            rise = (scores[middle] - scores[first]) * (lengths[point] - lengths[first])
-            if rise > (scores[point] - scores[first]) * (lengths[middle] - lengths[first]):
-                break
-            size -= 1
-        hull[size] = point
-        size += 1
-    return size
-
-
-def going_rates(lengths: Ints, scores: Floats) -> Floats:
-    """What a word earns at each length, along the upper concave hull of the scores."""
-    hull, rates = np.empty(len(lengths), np.int32), np.zeros(len(lengths))
-    hull = hull[: _upper_hull(lengths, scores, hull)]
-    rates[1:] = np.repeat(np.diff(scores[hull]) / np.diff(lengths[hull]), np.diff(hull))
-    return rates

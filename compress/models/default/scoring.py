@@ -12,6 +12,7 @@ from .networks import VERDICTS
 from .reading import Reading
 from .sentences.needs import Needs, find_needs
 from .sentences.structure import structural_needs
+from .sentences.topics import unrelated_chances
 from .values import Values, find_values, longness
 from .weights import Weights
 
@@ -58,7 +59,9 @@ class Scoring:
     @cached_property
     def stray_costs(self) -> Floats:
         """By sentence, for keeping it without the one before."""
-        return self.weights.stray * sigmoid(self.reading.notes.score("strays"))
+        notes, weights = self.reading.notes, self.weights
+        unrelated = unrelated_chances(notes.stems, self.reading.analysis.sentence_bounds, self.values.chances)
+        return weights.stray * sigmoid(notes.score("strays")) + weights.unrelated * unrelated
 
     @cached_property
     def hang_costs(self) -> Floats:
@@ -123,7 +126,11 @@ class Scoring:
         starts, ends = reading.stretches.ranges.T
         worth = self.values.sentences[ints(reading.parse.sentence_of)[starts]]
         central = reading.verdicts[:, VERDICTS.index("central")]
-        costs = weights.cut + weights.risk * reading.risks + weights.central * worth * central
+        costs = (
+            weights.cut
+            + weights.risk * reading.risks
+            + (weights.central + weights.central_share * worth) * central
+        )
         is_held = np.isinf(self.needs.antecedents)
         sums, held = (
             np.append(0, np.cumsum(values))

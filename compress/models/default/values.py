@@ -19,6 +19,7 @@ BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION, JUNK =
 _TYPICAL_WORDS = 24  # of a sentence
 _LABELLED_WORDS, _REPORT_WORDS = 700, 2500
 _TOP_SENTENCES, _MOST_RAISED = 3, 2.0
+_OPENING_KEPT = 0.85
 _SHARPNESS = 0.7
 _LEAST_WORTH = 0.002  # of any word that is not junk
 _FOCUS_WORTH = 1.0
@@ -31,6 +32,7 @@ class Values:
     sentences: Floats
     tokens: Floats  # [token, TERMS]
     repeats: Flags  # by sentence
+    chances: Floats  # that a short text has the sentence
 
 
 def longness(words: int) -> float:
@@ -86,14 +88,12 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
     counted[parse.where(FILLERS)] = False
     counts = counted / np.maximum(np.bincount(word_of, counted)[word_of], 1)
     words, junk = totals(counts), sigmoid(notes.score("junk"))
-    kinds = np.array(
-        [analysis.document.blocks[at].kind for at in reading.passages.blocks[reading.passages.of_sentence]]
-    )
+    blocks = reading.passages.blocks[reading.passages.of_sentence]
+    kinds = np.array([analysis.document.blocks[at].kind for at in blocks])
     long = longness(int(tokens.spaced.sum()))
     top = sigmoid(notes.score("top"))
-    worth = (1 - 0.8 * long) * (
-        weights.top * top_shares(top, words.sum()) + weights.digest * sigmoid(notes.score("digest"))
-    )
+    worth = (weights.top + weights.surely_top * top**2) * top_shares(top, words.sum())
+    worth = (1 - 0.8 * long) * (worth + weights.digest * sigmoid(notes.score("digest")))
     worth += (
         (weights.summary + weights.report * long**2)
         * _summary_worth(notes.score("summary").astype(np.float64), words)
@@ -122,13 +122,16 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
         shares * (weights.spread * worth / (totals(shares.sum(1)) + 1e-9))[sentence_of, None]
     )
     terms[anchors, SENTENCE] = (1 - weights.spread) * worth
+    opening = _opening_chances(junk, is_prose)
     if relevance is None:
-        opening = (weights.opening + weights.top_opening * top) * _opening_chances(junk, is_prose)
-        terms[anchors, SENTENCE] += (1 - 0.7 * long) * opening
+        terms[anchors, SENTENCE] += (1 - 0.7 * long) * (weights.opening + weights.top_opening * top) * opening
     terms[anchors, NOVELTY] = -weights.novelty * worth * stale - _REPEAT_COST * repeats
     terms[anchors, JUNK] = -weights.junk * junk
     terms[anchors, COHESION] = -weights.sentence * (1 - 0.7 * long) - weights.heading * ~is_prose
+    # Paid by a paragraph's first sentence, and given back by its last.
+    edges = np.diff(np.diff(blocks, prepend=-1, append=blocks[-1] + 1).clip(max=1))
+    terms[anchors, COHESION] += (1 - 0.7 * long) * weights.unfinished * edges
     terms[reading.stretches.is_clutter, JUNK] -= _CLUTTER_COST
     if relevance is not None:
         terms[:, FOCUS] = _FOCUS_WORTH * relevance * counts
-    return Values(worth, terms, repeats)
+    return Values(worth, terms, repeats, np.maximum(top, _OPENING_KEPT * opening))
