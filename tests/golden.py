@@ -15,7 +15,7 @@ BUDGETS = (None, 25, 50, 100)
 
 def current_results():
     results = {}
-    for model in ("default", "classic"):
+    for model in ("default", "fast", "classic"):
         for path in sorted(EXAMPLES.iterdir()):
             found = Compressor(model).candidates(path.read_text("utf-8"))
             for budget in BUDGETS:

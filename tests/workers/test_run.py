@@ -48,6 +48,14 @@ def test_two_workers_and_one_edu_a_job_give_what_compress_prints(cluster):
 
 
 @on("sqlite")
+def test_the_fast_model_is_stored_under_its_own_name(cluster):
+    cluster.write()
+    assert cluster.run("in", "--model", "fast") == 0
+    assert cluster.rows("SELECT DISTINCT model FROM summaries") == [("fast",)]
+    cluster.assert_as_in_process(model="fast")
+
+
+@on("sqlite")
 def test_options_reach_the_workers(cluster):
     cluster.write()
     assert cluster.run("in", "--unit", "edu", "--keep", "public meeting", "--focus", "cost of repair") == 0
