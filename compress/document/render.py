@@ -29,8 +29,13 @@ class Renderer:
         passage_bounds: Ints,
         label_ends: Sequence[int] = (),
         gap_mark: str | None = None,
+        passes_quoted_capitals: bool = False,
     ):
-        """`label_ends` are the tokens that follow a label such as "Agent:"."""
+        """`label_ends` are the tokens that follow a label such as "Agent:".
+
+        `classic` must give release 0.1's text, where a deleted quotation passes its capital to the next word.
+        """
+        self._passes_quoted_capitals = passes_quoted_capitals
         self.label_ends, self.gap_mark = ints([end for end in label_ends if end < len(tokens)]), gap_mark
         self._text, self._tokens, self._marks = document.text, tokens, marks
         self._sentence_bounds = sentence_bounds
@@ -75,16 +80,17 @@ class Renderer:
         tokens, starts = self._tokens, self._sentence_bounds[:-1]
         words = np.append(np.flatnonzero(tokens.is_word), len(tokens) - 1)
         opened = np.flatnonzero(self._marks.partner > np.arange(len(tokens))).tolist()
-        after_quote = [at for at in opened if tokens.forms[at] in QUOTES]
         # A leading aside, such as "(CNN)", is followed by the real opening.
         after_aside = self._marks.partner[np.intersect1d(starts, ints(opened))]
-        firsts = words[
-            np.searchsorted(words, np.concatenate([starts, self.label_ends, ints(after_quote), after_aside]))
-        ]
-        openings = np.full(len(tokens), -1, np.int32)
+        firsts = words[np.searchsorted(words, np.concatenate([starts, self.label_ends, after_aside]))]
         capitals = [at for at in firsts.tolist() if tokens.forms[at][0].isupper()]
+        openings = np.full(len(tokens), -1, np.int32)
         openings[capitals] = capitals
-        return np.maximum.accumulate(openings)
+        quoted = np.full(len(tokens), -1, np.int32)
+        for quote in (at for at in opened if tokens.forms[at] in QUOTES):
+            if tokens.forms[first := words[np.searchsorted(words, quote)]][0].isupper():
+                quoted[first : None if self._passes_quoted_capitals else self._marks.partner[quote]] = first
+        return np.maximum(np.maximum.accumulate(openings), quoted)
 
     @cached_property
     def _tables(

@@ -44,7 +44,7 @@ def test_it_takes_every_option_that_default_does():
 
 
 def test_a_parse_by_default_is_refused():
-    with pytest.raises(DropleafError, match="version"):
+    with pytest.raises(DropleafError, match="parse it again"):
         Compressor(FAST).compress(Compressor().parse(SOURCE), 60)
 
 

@@ -57,3 +57,10 @@ def test_a_long_turn_stays_under_its_speaker(outputs):
     for text in outputs(source, keep=["Gate 40"]):
         before = text[: text.index("Gate 40")]
         assert before.rfind("Ben:") > before.rfind("Ana:")
+
+
+def test_a_sentence_that_ends_in_a_name_does_not_drag_the_next_along(outputs):
+    first = "The manager accepts that he will be blamed for the defeat by Auxerre at Ibrox on Wednesday."
+    assert first in outputs(
+        first + " Reis told the radio that the side had been ahead, and had thrown it away."
+    )

@@ -24,6 +24,7 @@ FILLER = " The harbour board met in the old customs house on Tuesday, after a lo
         ("Police questioned a 39-year-old driver.", "Police questioned a driver."),
         ("The club signed striker Ana Reis.", "The club signed Ana Reis."),
         ("OSLO (Reuters) - The ferry company cut its fares.", "The ferry company cut its fares."),
+        ('The boxer, dubbed "Iron Man", won the fight.', "The boxer won the fight."),
         ("Moths avoid bright lamps [3], [7]–[9].", "Moths avoid bright lamps."),
     ],
 )
@@ -32,6 +33,7 @@ def test_optional_phrases_go_with_their_punctuation(outputs, source, shorter):
 
 
 PROTECTED = [
+    ("While the rate rose to 5%, this was because more people sought work.", "was because", "the rate rose"),
     ("The mayor is now looking for re-election.", "looking", "looking for re-election"),
     ("The porter put the parcel on the top shelf.", "parcel", "shelf"),
     ("In 1950 he sold the mill, which he had bought in 1902.", "sold", "In 1950"),

@@ -40,7 +40,9 @@ class ClassicModel:
         self, analysis: Analysis, relevance: Floats | None = None, memo: Memo | None = None
     ) -> ScoredForest:
         bundle, tokens, bounds = self._bundle, analysis.tokens, analysis.sentence_bounds
-        renderer = Renderer(analysis.document, tokens, analysis.marks, bounds, bounds)
+        renderer = Renderer(
+            analysis.document, tokens, analysis.marks, bounds, bounds, passes_quoted_capitals=True
+        )
         required, present = required_tokens(analysis.document.text, tokens, self._options.keep, None)
         tree, words = build_ds_tree(analysis, bundle.grammar.numbers), bundle.bigram.numbers(tokens.lower)
         forest = classic_forest(

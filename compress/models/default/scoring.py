@@ -12,7 +12,7 @@ from .networks import VERDICTS
 from .reading import Reading
 from .sentences.needs import Needs, find_needs
 from .sentences.structure import structural_needs
-from .sentences.topics import unrelated_chances
+from .sentences.topics import pointing_back, unrelated_chances
 from .values import Values, find_values, longness
 from .weights import Weights
 
@@ -61,7 +61,9 @@ class Scoring:
         """By sentence, for keeping it without the one before."""
         notes, weights = self.reading.notes, self.weights
         unrelated = unrelated_chances(notes.stems, self.reading.analysis.sentence_bounds, self.values.chances)
-        return weights.stray * sigmoid(notes.score("strays")) + weights.unrelated * unrelated
+        costs = weights.stray * sigmoid(notes.score("strays")) ** 2 + weights.unrelated * unrelated
+        costs[pointing_back(self.reading.parse)] += weights.pointer
+        return costs
 
     @cached_property
     def hang_costs(self) -> Floats:

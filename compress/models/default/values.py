@@ -91,7 +91,7 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
     blocks = reading.passages.blocks[reading.passages.of_sentence]
     kinds = np.array([analysis.document.blocks[at].kind for at in blocks])
     long = longness(int(tokens.spaced.sum()))
-    top = sigmoid(notes.score("top"))
+    top = np.minimum(sigmoid(notes.score("top")), 1 - junk)
     worth = (weights.top + weights.surely_top * top**2) * top_shares(top, words.sum())
     worth = (1 - 0.8 * long) * (worth + weights.digest * sigmoid(notes.score("digest")))
     worth += (

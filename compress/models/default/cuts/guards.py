@@ -243,6 +243,11 @@ def _antecedents(parse: Parse) -> Ties:
     for token in pronouns(parse):
         nouns = could_be_meant(parse, token, range(parse.sentence_range(token).start, token))
         yield from ((noun, token) for noun in nouns[:1])
+    for token in parse.where(lexicon.DEMONSTRATIVES):  # "While prices rose, this was because ..."
+        if parse.functions[token] in SUBJECTS and parse.tags[token] == "DT":
+            clause = parse.heads[token]
+            earlier = [at for at in (parse.heads[clause], *parse.children[clause]) if at < token]
+            yield from ((at, token) for at in earlier if parse.is_clause(at))
 
 
 GUARDS: dict[str, Callable[[Parse], Ties]] = {

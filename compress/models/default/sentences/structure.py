@@ -13,6 +13,7 @@ from ..passages import Passages
 _TITLE_WORDS = 3  # a title this long says something by itself
 _FIGURE_REACH = 2
 _MOSTLY_LOWER = 0.25
+_ABBREVIATION_LETTERS = 4
 _SURE_START = 2.0  # a logit
 
 
@@ -56,16 +57,15 @@ def _broken_sentences(parse: Parse, passages: Passages, kinds: list[BlockKind]) 
     for passage, (start, is_lower) in enumerate(zip(starts, lower, strict=True), 1):
         if kinds[passage] is BlockKind.PARAGRAPH and kinds[passage - 1] is not BlockKind.VERBATIM:
             is_open = parse.tags[start - 1] in ("IN", "DT", "CC", "TO", "PRP$")
-            is_doubtful = (
+            is_abbreviated = (
                 logits[start] < _SURE_START
-                and parse.forms[start - 2].istitle()
                 and parse.words[start - 1] == "."
+                and parse.forms[start - 2].istitle()
+                and len(parse.forms[start - 2]) <= _ABBREVIATION_LETTERS
+                and parse.tags[start] in ("NNP", "CD")
             )
-            if (
-                (is_cased and is_lower)
-                or (is_open and passages.sentences[passage] not in passages.labels)
-                or is_doubtful
-            ):
+            is_labelled = passages.sentences[passage] in passages.labels
+            if (is_cased and is_lower) or ((is_open or is_abbreviated) and not is_labelled):
                 yield from ((passage, passage - 1), (passage - 1, passage))
 
 
