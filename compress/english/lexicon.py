@@ -55,6 +55,7 @@ HE_OR_SHE = _words("he him his she her hers")
 THEY = _words("they them their theirs")
 IT = _words("it its")
 DEMONSTRATIVES = _words("this that these those such")
+THIS = "this"
 PICKERS = _words("latter respectively")
 THERE = "there"
 FIRST_PERSON = _words("i we you my our your me")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....english.lexicon import DEMONSTRATIVES
+from ....english.lexicon import DEMONSTRATIVES, THIS
 from ....numeric.arrays import Floats, Ints, owners
 from ..parse import Parse
 
@@ -28,6 +28,6 @@ def pointing_back(parse: Parse) -> list[int]:
             for token in parse.where(DEMONSTRATIVES)
             if token < parse.sentence_range(token).start + _OPENING_TOKENS
             and parse.tags[token] in ("DT", "JJ", "PDT")
-            and (parse.functions[token] != "det" or refers[parse.heads[token]])
+            and (parse.words[token] != THIS or refers[parse.heads[token]])  # not "this week"
         }
     )
