@@ -87,7 +87,7 @@ class _OnlyFromCache(event.Listener):
 
 def _loads(dispatcher: Any, kernel: "Kernel") -> bool:
     try:
-        with event.install_listener("numba:compile", _OnlyFromCache(dispatcher)):  # type: ignore[no-untyped-call]
+        with event.install_listener("numba:compile", _OnlyFromCache(dispatcher)):
             _compile(dispatcher, kernel)
     except _NotCached:
         return False

@@ -44,7 +44,7 @@ class Parameter(NamedTuple):
 
     def convert(self, value: Any) -> Any:
         array = np.asarray(value).astype(self.dtype, casting="same_kind", copy=False)
-        return np.require(array, requirements="CAW") if self.axes else array.item()
+        return np.require(array, requirements=("C", "A", "W")) if self.axes else array.item()
 
 
 def annotations(function: Callable[..., Any]) -> list[Any]:

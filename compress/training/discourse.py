@@ -127,7 +127,7 @@ def train_discourse(
 ) -> None:
     rng = random.Random(seed)
     torch.manual_seed(seed)
-    encoder = Encoder(folder)
+    encoder = Encoder(folder, folder / "encoder.onnx")
     trees = [_prepare(document, encoder) for document in documents]
     labels = sorted(Counter(label for tree in trees for label in tree.labels))
     families = sorted({label.split("-")[0] for label in labels})

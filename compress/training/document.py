@@ -22,13 +22,13 @@ from .layers import TokenRows, add_layers, export_layers, fit, perceptron, stack
 from .network import mixed_precision
 from .onnx_graph import Graph, array
 
-EPOCHS = 9
+EPOCHS = 13
 _TOKEN, _SENTENCE, _MEMORY, _VIEW = 96, 160, 64, 64
 _BATCH_TOKENS = 7000
 _SUMMARISED_TOKENS = 180_000  # of each genre in an epoch
 _WRITTEN_REPEATS = 2  # they are short, and hold the rare links that matter most
 _TREE_LINK_COLUMNS = 2
-_TOP, _DIGEST, _JUNK, _STRAYS, _HANGS, _SUMMARY = range(len(SENTENCE_SCORES))
+_TOP, _DIGEST, _JUNK, _STRAYS, _HANGS, _OUTCOME, _SUMMARY = range(len(SENTENCE_SCORES))
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,10 @@ def labelled_lesson(text: LabelledText, encodings: Encodings) -> DocumentLesson:
     rows, evidence, targets, links = _read(text.text, encodings)
     tokens = encodings(text.text).discourse.tokens
     middles = (tokens.starts[evidence.bounds[:-1]] + tokens.ends[evidence.bounds[1:] - 1]) // 2
+    unlinked = replace(evidence, pairs=evidence.pairs[:0], pair_columns=evidence.pair_columns[:0])
+    if text.labeller is Labeller.ENDING:
+        targets[:, _OUTCOME] = torch.tensor([any(a <= at < b for a, b in text.outcomes) for at in middles])
+        return DocumentLesson(rows, unlinked, targets, links[:0], text.labeller, text.split == "tune")
     labelled = np.searchsorted([start for start, _ in text.sentences], middles, "right") - 1
     for column, chosen in ((_TOP, text.top), (_DIGEST, text.top + text.next), (_JUNK, text.junk)):
         if column == _JUNK or text.labeller is not Labeller.WRITTEN:  # those are too short to rank
@@ -67,8 +71,7 @@ def labelled_lesson(text: LabelledText, encodings: Encodings) -> DocumentLesson:
     if text.labeller is Labeller.GRADED:
         targets[:, _STRAYS] = torch.tensor(text.strays)[labelled]
         targets[:, _HANGS] = torch.from_numpy(np.isin(labelled, text.hangs))
-        evidence = replace(evidence, pairs=evidence.pairs[:0], pair_columns=evidence.pair_columns[:0])
-        return DocumentLesson(rows, evidence, targets, links[:0], text.labeller, text.split == "tune")
+        return DocumentLesson(rows, unlinked, targets, links[:0], text.labeller, text.split == "tune")
     pairs = labelled[evidence.pairs]
     for column, chosen_pairs in enumerate((text.needs + text.misleads, text.misleads)):
         links[:, column] = torch.from_numpy(
@@ -236,7 +239,7 @@ def train_document_network(
 ) -> DocumentNetwork:
     torch.manual_seed(seed)
     network, shuffler = DocumentNetwork(labelled[0], use_tree), random.Random(seed)
-    weights = torch.tensor([1.5, 1.0, 1.0, 1.5, 1.0, 0.25, 1.0, 1.0])
+    weights = torch.tensor([1.5, 1.0, 1.0, 1.5, 1.0, 3.0, 0.25, 1.0, 1.0])
     training, *summarised = (
         [lesson for lesson in lessons if not lesson.for_tuning] for lessons in (labelled, *genres)
     )

@@ -1,7 +1,7 @@
 """Model-labelled deletions and documents: the corpus folder's, and those that come with the package.
 
-`written/` has sentences and documents made up as minimal pairs. `labelled.jsonl.gz` and `graded.jsonl.gz`
-have labels for texts of the corpus folder, as offsets alone.
+`written/` has sentences and documents made up as minimal pairs. The `.jsonl.gz` files have labels for texts
+of the corpus folder, as offsets alone.
 """
 
 import gzip
@@ -30,6 +30,7 @@ class Labeller(IntEnum):
     PACKAGED = 1  # its links hold for a reader who has seen only the opening sentence
     WRITTEN = 2
     GRADED = 3  # no links, but how each sentence reads after a jump and before one
+    ENDING = 4  # the last part of a long document, with nothing but its outcome
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class LabelledText:
     misleads: list[tuple[int, int]] = field(default_factory=list)
     strays: list[float] = field(default_factory=list)  # by sentence, from seamless at 0 to baffling at 1
     hangs: list[int] = field(default_factory=list)
+    outcomes: list[Span] = field(default_factory=list)
 
 
 def _split(record: dict[str, Any]) -> Split:
@@ -110,6 +112,12 @@ def graded_documents(corpus: Path) -> Iterator[LabelledText]:
             strays=[1 - int(mark) / 3 for mark in record["fit"]],
             hangs=record["hangs"],
         )
+
+
+def endings(corpus: Path) -> Iterator[LabelledText]:
+    """Each has the sentences, if any, that say what was decided or found."""
+    for record, text in _with_texts(corpus, "endings"):
+        yield LabelledText(text, Labeller.ENDING, _split(record), outcomes=record["outcomes"])
 
 
 def _written(prefix: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ from .labels import (
     LabelledText,
     corpus_cuts,
     corpus_documents,
+    endings,
     graded_documents,
     packaged_documents,
     written_cuts,
@@ -100,7 +101,12 @@ def summarised_genres(corpus: Path) -> list[list[Example]]:
 
 def labelled_texts(corpus: Path) -> tuple[list[LabelledText], list[LabelledText]]:
     """Documents, and lone sentences. The corpus folder need not have labels of its own."""
-    documents = [*packaged_documents(corpus), *graded_documents(corpus), *written_documents()]
+    documents = [
+        *packaged_documents(corpus),
+        *graded_documents(corpus),
+        *written_documents(),
+        *endings(corpus),
+    ]
     sentences = list(written_cuts())
     if (corpus / "labels").is_dir():
         return [*corpus_documents(corpus), *documents], [*corpus_cuts(corpus), *sentences]

@@ -64,7 +64,7 @@ def train_default_model(
     network = train_document_network(labelled, genres, seed, document.EPOCHS, report)
     export_document_network(network, encodings.bundle.folder)
     news, others, *pairs = tuning_sets(corpus, gum)
-    held_out = [text for text in documents if text.split == "tune"][:_CALIBRATING]
+    held_out = [text for text in documents if text.split == "tune" and text.sentences][:_CALIBRATING]
     tune(
         held_out,
         [pair for own in pairs for pair in own],

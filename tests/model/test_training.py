@@ -56,7 +56,8 @@ def trained(tmp_path_factory):
     lessons = [document.labelled_lesson(text, encodings) for text in documents]
     strays = [float(at == 1) for at in range(len(documents[0].sentences))]
     graded = replace(documents[0], labeller=labels.Labeller.GRADED, strays=strays, hangs=[2])
-    lessons.append(document.labelled_lesson(graded, encodings))
+    ending = labels.LabelledText(graded.text, labels.Labeller.ENDING, "train", outcomes=graded.sentences[2:3])
+    lessons += [document.labelled_lesson(text, encodings) for text in (graded, ending)]
     genres = [[document.summarised_lesson(example, encodings, False) for example in summarised]]
     reader = document.train_document_network(lessons, genres, 0, 40, quiet)
     document.export_document_network(reader, folder)
@@ -124,10 +125,10 @@ def test_every_graded_sentence_has_both_digits():
         assert set(record["value"] + record["fit"]) <= set("0123")
 
 
-def test_the_network_learns_which_sentences_stray_and_hang(trained):
+def test_the_network_learns_which_sentences_stray_hang_and_conclude(trained):
     encodings, *_, text, reader = trained
     notes = read(text.text, encodings).notes
-    assert notes.score("strays").argmax() == 1 and notes.score("hangs").argmax() == 2
+    assert [notes.score(name).argmax() for name in ("strays", "hangs", "outcome")] == [1, 2, 2]
 
 
 def test_every_written_example_is_well_formed():

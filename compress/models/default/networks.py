@@ -17,9 +17,9 @@ from .sentences.evidence import DocumentEvidence
 
 States = NDArray[np.int8]
 VERDICTS = ("dispensable", "central", "broken", "misleading")
-# Logits. A sentence `strays` if it jars after a jump, and `hangs` if it does before one. The last is relative
-# to the document.
-SENTENCE_SCORES = ("top", "digest", "junk", "strays", "hangs", "summary")
+# Logits. A sentence `strays` if it jars after a jump, and `hangs` if it does before one. An `outcome` says
+# what a long document decided or found. The last is relative to the document.
+SENTENCE_SCORES = ("top", "digest", "junk", "strays", "hangs", "outcome", "summary")
 LINK_SCORES = ("needs", "misleads")  # the first includes the second
 STATE_STEP = 1 / 127
 _ROWS = 128  # at a time, so that they stay in the cache

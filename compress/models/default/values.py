@@ -19,6 +19,7 @@ BIGRAM, HEADLINE, EDITED, WORD, SENTENCE, NOVELTY, FOCUS, CUTS, COHESION, JUNK =
 _TYPICAL_WORDS = 24  # of a sentence
 _LABELLED_WORDS, _REPORT_WORDS = 700, 2500
 _TOP_SENTENCES, _MOST_RAISED = 3, 2.0
+_LIKELY_OUTCOME = 0.3
 _OPENING_KEPT = 0.85
 _SHARPNESS = 0.7
 _LEAST_WORTH = 0.002  # of any word that is not junk
@@ -47,6 +48,12 @@ def _summary_worth(logits: Floats, words: Floats) -> Floats:
     density, order = np.exp(_SHARPNESS * (logits - logits.max())), np.argsort(-logits, kind="stable")
     best = order[: np.searchsorted(np.cumsum(words[order]), 3 * words.sum() ** 0.5) + 1]
     worth: Floats = words * density / (np.average(density[best], weights=words[best] + 1e-9) * _TYPICAL_WORDS)
+    return worth
+
+
+def _outcome_worth(chances: Floats) -> Floats:
+    """1 for the likeliest, unless even that is unlikely, and little for its rivals."""
+    worth: Floats = (chances / max(chances.max(), _LIKELY_OUTCOME)) ** 3
     return worth
 
 
@@ -99,6 +106,7 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
         * _summary_worth(notes.score("summary").astype(np.float64), words)
         * (1 - junk)
     )
+    worth += weights.outcome * long**0.5 * _outcome_worth(sigmoid(notes.score("outcome")))
     worth += _LEAST_WORTH * words * (1 - junk)
     is_prose = (kinds != BlockKind.HEADING) & (kinds != BlockKind.VERBATIM)
 

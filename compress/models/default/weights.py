@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Weights:
-    """These are where tuning starts. A model folder's `tuning.json` has the fitted values."""
+    """As blind reading set them. A model folder's `tuning.json` has its own."""
 
     # What a sentence is worth, for each unit of the document network's three measures of importance.
     top: float = 0.9
@@ -13,6 +13,7 @@ class Weights:
     digest: float = 0.03
     summary: float = 0.38
     report: float = 3.0  # more for `summary` in a long document
+    outcome: float = 5.0  # of the sentence that says what a long document decided or found
     opening: float = 0.2  # more for the first sentence that is not junk
     top_opening: float = 0.8  # and more again, if that is a top sentence
     novelty: float = 0.15  # the share that it loses if a better sentence has all its words
@@ -26,7 +27,7 @@ class Weights:
     heading: float = 0.45
     junk: float = 1.0
     # Costs between sentences.
-    need: float = 0.7
+    need: float = 0.9
     promise: float = 1.3  # a need of a later sentence
     misleading: float = 2.0
     name: float = 2.5

@@ -53,5 +53,5 @@ def read_projections(folder: Path) -> list[Tensor]:
     # Only the differences between a head's logits count. The first is the syntax parser's, and has none.
     centred = [weights - weights.mean(1, keepdim=True) for weights in heads[1:]]
     *networks, discourse = (layers[0] for layers in others)
-    pooled = torch.cat(discourse.split(WIDTH), 1)  # it reads several views of each unit
+    pooled = torch.cat(torch.split(discourse, WIDTH), 1)  # it reads several views of each unit
     return [heads[0], *centred, *(weights[:WIDTH] for weights in networks), pooled]
