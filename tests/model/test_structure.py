@@ -1,10 +1,11 @@
 """What the layout and names require of a compression, at every length."""
 
-import random
+from itertools import islice
 
 import pytest
 
 from dropleaf import Compressor
+from dropleaf.compress.training.labels import written_documents
 
 OPENING = "The harbour board met on Tuesday and approved a new pier for the island ferry.\n\n"
 TABLE = "| Year | Fare |\n|---|---|\n| 2030 | 4 |\n| 2031 | 5 |"
@@ -75,26 +76,7 @@ def test_a_sentence_that_ends_in_a_name_does_not_drag_the_next_along(outputs):
     "decision",
     ["For these reasons, I would allow the appeal.", "The petition therefore fails, and is dismissed."],
 )
-def test_the_decision_at_the_end_of_a_long_judgment_is_kept(decision):
-    opening = (
-        "This appeal concerns whether a harbour board may charge a levy on ferries that it does not berth."
-    )
-    choose, parties = (
-        random.Random(0).choice,
-        ("board", "ferry company", "tribunal", "harbour master", "council"),
-    )
-    acts = (
-        "wrote to",
-        "met",
-        "sent its accounts to",
-        "took advice from",
-        "refused to pay",
-        "complained about",
-    )
-    history = [
-        f"In {1900 + at // 3} the {choose(parties)} {choose(acts)} the {choose(parties)} over berth {at + 2}."
-        for at in range(240)
-    ]
-    paragraphs = [opening, *(" ".join(history[at : at + 4]) for at in range(0, 240, 4)), decision]
-    kept = Compressor().compress("\n\n".join(paragraphs), 80).text
-    assert kept.endswith(decision[-18:])
+def test_the_decision_at_the_end_of_a_long_text_is_kept(decision):
+    body = [text.text for text in islice(written_documents(), 0, 640, 4)]
+    assert sum(len(text.split()) for text in body) > 2500
+    assert Compressor().compress("\n\n".join([*body, decision]), 80).text.endswith(decision[-18:])

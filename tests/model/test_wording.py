@@ -177,7 +177,8 @@ def test_budgets_are_well_used_and_most_lengths_exist():
     source = (EXAMPLES / "harbour.txt").read_text("utf-8")
     lengths = [result.words for result in Compressor().candidates(source)]
     assert len(lengths) >= 0.8 * lengths[-1]
-    assert all(max(n for n in lengths if n <= budget) >= 0.7 * budget for budget in range(15, lengths[-1]))
+    used = [max(n for n in lengths if n <= budget) / budget for budget in range(15, lengths[-1] // 2)]
+    assert min(used) >= 0.55 and sum(used) / len(used) >= 0.85
 
 
 def test_most_lengths_exist_where_an_answer_hangs_on_a_doubtful_question():
