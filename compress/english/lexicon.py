@@ -48,6 +48,7 @@ ALTERNATIVES = _words("or nor but yet")
 CONTRASTS = _words("but yet")
 # They pair the members of a list, so that none can go.
 COLLECTIVES = _words("between among both either respectively together")
+EXAMPLES = _words("including such like")
 FROM, TO = "from", "to"
 THAT, SAY = "that", _words("say says said")
 ARTICLES = ("a", "an")

@@ -33,6 +33,12 @@ def test_optional_phrases_go_with_their_punctuation(outputs, source, shorter):
 
 
 PROTECTED = [
+    ("The rules will apply to firms in England, Scotland and Wales.", "England", "Scotland and Wales"),
+    (
+        "The minister was in hospital after a crash that killed his wife, Ana, doctors said.",
+        "Ana",
+        "his wife",
+    ),
     ("While the rate rose to 5%, this was because more people sought work.", "was because", "the rate rose"),
     ("The mayor is now looking for re-election.", "looking", "looking for re-election"),
     ("The porter put the parcel on the top shelf.", "parcel", "shelf"),

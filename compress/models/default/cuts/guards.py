@@ -153,6 +153,12 @@ def _satellites(parse: Parse, relation: str) -> Ties:
                 yield from zip(top(first, limit), nucleus, strict=False)
 
 
+def _is_exhaustive(parse: Parse, first: int) -> bool:
+    """A list of names passes for the whole, unless it is given as examples."""
+    before = parse.words[max(parse.starts[first] - 1, 0) : first]
+    return parse.tags[first].startswith("NNP") and lexicon.EXAMPLES.isdisjoint(before)
+
+
 def _alternatives(parse: Parse) -> Ties:
     """ "A or B" and "A but B" do not come down to A, and a list keeps its "and"."""
     lists: dict[int, list[int]] = {}
@@ -161,7 +167,7 @@ def _alternatives(parse: Parse) -> Ties:
     for first, others in lists.items():
         joiners = {parse.words[parse.starts[other]] for other in others}
         around = parse.words[parse.starts[first] : parse.ends[first] + 2]
-        if not (lexicon.ALTERNATIVES.isdisjoint(joiners) and lexicon.COLLECTIVES.isdisjoint(around)):
+        if _is_exhaustive(parse, first) or joiners & lexicon.ALTERNATIVES or lexicon.COLLECTIVES & {*around}:
             yield from ((other, first) for other in others)
             if joiners & lexicon.ALTERNATIVES - lexicon.CONTRASTS:
                 yield first, others[-1]
@@ -243,6 +249,15 @@ def _antecedents(parse: Parse) -> Ties:
     for token in pronouns(parse):
         nouns = could_be_meant(parse, token, range(parse.sentence_range(token).start, token))
         yield from ((noun, token) for noun in nouns[:1])
+    for name in parse.serving(["appos"]):  # the parser may miss whose name it is in "his wife, Ana,"
+        noun = parse.starts[name] - 2
+        if (
+            noun >= 0
+            and parse.words[noun + 1] == ","
+            and parse.tags[name] == "NNP"
+            and parse.tags[noun] == "NN"
+        ):
+            yield noun, name
     for token in parse.where(lexicon.DEMONSTRATIVES):  # "While prices rose, this was because ..."
         if parse.functions[token] in SUBJECTS and parse.tags[token] == "DT":
             clause = parse.heads[token]
