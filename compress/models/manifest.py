@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import DropleafError, UsageError
 
 FORMAT = 2
-SCORING = 3  # raised whenever the code gives other results from the same weights
+SCORING = 4  # raised whenever the code gives other results from the same weights
 SHIPPED = Path(__file__).resolve().parent.parent / "weights"
 FAST = "fast"  # a folder within a model's, with a smaller encoder and nothing else of its own
 _NAME = "manifest.json"

@@ -48,7 +48,7 @@ def _sentence_cut_costs(scoring: Scoring) -> Floats:
         jump = scoring.weights.jump + scoring.weights.far / 2
         jump += scoring.hang_costs[first - 1] if first - 1 in beside else 0
         jump += scoring.stray_costs[limit] if limit in beside else 0
-        costs[arc] = scoring.flaw_scale * jump + sum(
+        costs[arc] = jump + sum(
             cost * (1 if source in beside else shares[source])
             for target in range(first, limit)
             for source, cost in wanted_by[target]

@@ -56,7 +56,7 @@ def passage_links(scoring: Scoring) -> list[Link]:
         costs[source, target] += cost
     costs.update(dict.fromkeys(scoring.structure, math.inf))
     for source, target, cost in _flow(scoring):
-        costs[source, target] += scoring.flaw_scale * cost
+        costs[source, target] += cost
     # Where its "But" has nothing to answer, cutting that is free.
     refunds = dict(
         zip(map(tuple, reading.stretches.ranges.tolist()), scoring.cut_costs.tolist(), strict=True)

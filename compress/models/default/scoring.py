@@ -13,7 +13,7 @@ from .reading import Reading
 from .sentences.needs import Needs, find_needs
 from .sentences.structure import structural_needs
 from .sentences.topics import pointing_back, unrelated_chances
-from .values import Values, find_values, longness
+from .values import Values, find_values
 from .weights import Weights
 
 # Without `max_risk`: the most for a cut inside a sentence, for a dropped sentence that a kept one may need,
@@ -52,11 +52,6 @@ class Scoring:
         return is_hard
 
     @cached_property
-    def flaw_scale(self) -> float:
-        """A jump matters less in the digest of a long report than in a few lines about a short text."""
-        return 1 - 0.6 * longness(int(self.reading.analysis.tokens.spaced.sum()))
-
-    @cached_property
     def stray_costs(self) -> Floats:
         """By sentence, for keeping it without the one before."""
         notes, weights = self.reading.notes, self.weights
@@ -77,7 +72,7 @@ class Scoring:
 
     @cached_property
     def needs(self) -> Needs:
-        return find_needs(self.reading.parse, self.reading.notes, self.weights, self.flaw_scale)
+        return find_needs(self.reading.parse, self.reading.notes, self.weights)
 
     @cached_property
     def is_junk(self) -> Flags:

@@ -36,7 +36,7 @@ class Values:
     chances: Floats  # that a short text has the sentence
 
 
-def longness(words: int) -> float:
+def _longness(words: int) -> float:
     """From 0 to 1. The labels cover short texts and excerpts; only summaries teach what a report is for."""
     return float(
         np.clip(np.log(max(words, 1) / _LABELLED_WORDS) / np.log(_REPORT_WORDS / _LABELLED_WORDS), 0, 1)
@@ -57,7 +57,7 @@ def _outcome_worth(chances: Floats) -> Floats:
     return worth
 
 
-def top_shares(chances: Floats, words: float) -> Floats:
+def _top_shares(chances: Floats, words: float) -> Floats:
     """Readers ask what share of the main points was kept, however many a document has."""
     usual = _TOP_SENTENCES * max(words / _LABELLED_WORDS, 1)
     shares: Floats = chances * min(usual / (chances.sum() + 0.3), _MOST_RAISED)
@@ -97,10 +97,10 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
     words, junk = totals(counts), sigmoid(notes.score("junk"))
     blocks = reading.passages.blocks[reading.passages.of_sentence]
     kinds = np.array([analysis.document.blocks[at].kind for at in blocks])
-    long = longness(int(tokens.spaced.sum()))
+    long = _longness(int(tokens.spaced.sum()))
     top = np.minimum(sigmoid(notes.score("top")), 1 - junk)
-    worth = (weights.top + weights.surely_top * top**2) * top_shares(top, words.sum())
-    worth = (1 - 0.8 * long) * (worth + weights.digest * sigmoid(notes.score("digest")))
+    worth = (weights.top + weights.surely_top * top**2) * _top_shares(top, words.sum())
+    worth += weights.digest * sigmoid(notes.score("digest"))
     worth += (
         (weights.summary + weights.report * long**2)
         * _summary_worth(notes.score("summary").astype(np.float64), words)
@@ -132,13 +132,13 @@ def find_values(reading: Reading, weights: Weights, relevance: Floats | None) ->
     terms[anchors, SENTENCE] = (1 - weights.spread) * worth
     opening = _opening_chances(junk, is_prose)
     if relevance is None:
-        terms[anchors, SENTENCE] += (1 - 0.7 * long) * (weights.opening + weights.top_opening * top) * opening
+        terms[anchors, SENTENCE] += (weights.opening + weights.top_opening * top) * opening
     terms[anchors, NOVELTY] = -weights.novelty * worth * stale - _REPEAT_COST * repeats
     terms[anchors, JUNK] = -weights.junk * junk
-    terms[anchors, COHESION] = -weights.sentence * (1 - 0.7 * long) - weights.heading * ~is_prose
+    terms[anchors, COHESION] = -weights.sentence - weights.heading * ~is_prose
     # Paid by a paragraph's first sentence, and given back by its last.
     edges = np.diff(np.diff(blocks, prepend=-1, append=blocks[-1] + 1).clip(max=1))
-    terms[anchors, COHESION] += (1 - 0.7 * long) * weights.unfinished * edges
+    terms[anchors, COHESION] += weights.unfinished * edges
     terms[reading.stretches.is_clutter, JUNK] -= _CLUTTER_COST
     if relevance is not None:
         terms[:, FOCUS] = _FOCUS_WORTH * relevance * counts

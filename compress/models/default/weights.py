@@ -12,7 +12,7 @@ class Weights:
     surely_top: float = 1.2  # more for `top`, by the square of its chance
     digest: float = 0.03
     summary: float = 0.36
-    report: float = 3.0  # more for `summary` in a long document
+    report: float = 1.1  # more for `summary` in a long document
     outcome: float = 5.0  # of the sentence that says what a long document decided or found
     opening: float = 0.25  # more for the first sentence that is not junk
     top_opening: float = 0.8  # and more again, if that is a top sentence

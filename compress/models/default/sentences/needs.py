@@ -108,11 +108,10 @@ def _antecedents(
     return held
 
 
-def find_needs(parse: Parse, notes: Notes, weights: Weights, scale: float) -> Needs:
-    """`scale` is how much a flaw weighs in a document of this length."""
+def find_needs(parse: Parse, notes: Notes, weights: Weights) -> Needs:
     sentence_of, chances = ints(parse.sentence_of), notes.chance("needs").astype(np.float64)
     rates = np.where(notes.links[:, 0] < notes.links[:, 1], weights.promise, weights.need)
-    costs = scale * (rates * chances + weights.misleading * notes.chance("misleads"))
+    costs = rates * chances + weights.misleading * notes.chance("misleads")
     refers = (parse.analysis.discourse.annotations.signal("refers_back") > 0).tolist()
     open_pronouns = _open_pronouns(parse)
     held = _antecedents(parse, notes, costs, open_pronouns, refers)
@@ -126,7 +125,7 @@ def find_needs(parse: Parse, notes: Notes, weights: Weights, scale: float) -> Ne
     pairs = {(source, target) for source, target in sentence_of[named[:, :2]].tolist() if source != target}
     names = ints(sorted(pairs)).reshape(-1, 2)
     sources, targets = np.concatenate([notes.links, names, sentence_of[subjects]]).T
-    ruled = np.append(np.full(len(names), scale**2 * weights.name), np.full(len(subjects), np.inf))
+    ruled = np.append(np.full(len(names), weights.name), np.full(len(subjects), np.inf))
     return Needs(
         ints(sources),
         ints(targets),
