@@ -53,9 +53,9 @@ def load_dropleaf(model, stages):
 
     def timed(stage, method):
         @wraps(method)
-        def run(*arguments):
+        def run(*arguments, **keywords):
             started = time.process_time()
-            result = method(*arguments)
+            result = method(*arguments, **keywords)
             stages[stage] += time.process_time() - started
             return result
 
