@@ -35,7 +35,9 @@ class Bigram:
 
     def log_probs(self, histories: Ints, words: Ints) -> Floats:
         keys = histories.astype(np.uint32) << 16 | words.astype(np.uint32)
-        places = np.minimum(np.searchsorted(self.pairs, keys), len(self.pairs) - 1)
+        order, places = np.argsort(keys, axis=None), np.empty(keys.shape, np.intp)
+        # Keys in order stay in the cache.
+        places.flat[order] = np.searchsorted(self.pairs, keys.flat[order]).clip(max=len(self.pairs) - 1)
         own = np.where(self.pairs[places] == keys, np.exp(self.discounted[places].astype(np.float64)), 0)
         result: Floats = np.log(own + self.backoffs[histories] * self.continuations[words])
         return result

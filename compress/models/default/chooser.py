@@ -20,15 +20,18 @@ def unpadded(lengths: Ints, scores: Floats, source_words: int) -> Flags:
     """
     offered, shortfall = np.ones(len(lengths), np.bool_), np.maximum.accumulate(scores) - scores
     allowance = len(lengths) if source_words <= _SHORT_TEXT else len(lengths) - _LEAST_OFFERED * source_words
-    is_sparse = allowance < 0
     padded = np.flatnonzero(shortfall[:-1] > _TOLERATED)
+    if allowance < 0:  # it has too few already, and loses only short lengths that are plainly spoilt
+        is_short = lengths[padded] <= max(_SHORT_TEXT, source_words / 3)
+        padded, allowance = padded[is_short & (shortfall[padded] > _GLARING / 4)], len(lengths)
     beyond = np.maximum(lengths[padded] / max(_USUAL_WORDS, _USUAL_SHARE * source_words), 1)
     harm = np.minimum(shortfall[padded], _GLARING) / beyond**4
     below, above = list(range(-1, len(lengths) - 1)), list(range(1, len(lengths) + 1))
+    words = lengths.tolist()
     for index in padded[np.argsort(-harm, kind="stable")].tolist():
-        is_short = lengths[index] <= max(_SHORT_TEXT, source_words / 3)
-        may_go = allowance >= 1 or (is_sparse and is_short and shortfall[index] > _GLARING / 4)
-        if may_go and lengths[below[index]] >= _LEAST_USE * (lengths[above[index]] - 1):
+        if allowance < 1:
+            break
+        if words[below[index]] >= _LEAST_USE * (words[above[index]] - 1):
             offered[index] = False
             above[below[index]], below[above[index]] = above[index], below[index]
             allowance -= 1
