@@ -111,7 +111,8 @@ def pair_examples(corpus: Path, name: str, task: str) -> list[Example]:
 def degraded_pair_examples(corpus: Path, count: int, rng: random.Random) -> list[Example]:
     """Google's lower-cased pairs, with capitals guessed from the tags and digits drawn for `##`."""
     examples = []
-    for record in rng.sample(list(records(corpus, "sentence_pairs/google_train_lower")), count):
+    pairs = list(records(corpus, "sentence_pairs/google_train_lower"))
+    for record in rng.sample(pairs, min(count, len(pairs))):
         columns = record["text"].split(), record["keep"], record["pos"].split(), record["dep"].split()
         if len(set(map(len, columns))) > 1:
             continue

@@ -59,7 +59,7 @@ def edu_inputs(
 
 class DiscourseParser:
     def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / "discourse.onnx")
+        self._session = open_session(folder / "discourse.onnx", is_batched=False)
         self._labels = json.loads((folder / "relations.json").read_text("utf-8"))
         with np.load(folder / "discourse.npz") as arrays:
             self._weights = dict(arrays)

@@ -80,7 +80,7 @@ class Encoder:
     def __init__(self, folder: Path, network: Path) -> None:
         self._embeddings = Embeddings(folder)
         self._session = open_session(network)
-        self._heads = open_session(folder / "token_heads.onnx")
+        self._heads = open_session(folder / "token_heads.onnx", is_batched=False)
 
     def vectors(self, row: PieceRow) -> Singles:
         states = np.empty((len(row.pieces), WIDTH), np.float32)
