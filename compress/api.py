@@ -146,7 +146,10 @@ class Compressor:
     @between_forks()
     def parse(self, text: str | Parsed) -> Parsed:
         """The slow part of the work, done once. Every method takes the result in place of the text."""
-        return self._parsed(text)
+        parsed = self._parsed(text)
+        if parsed.analysis is not None:
+            self._pipeline((), None, None, None).model.prepare(parsed.analysis, parsed.memo)
+        return parsed
 
     def _pipeline(
         self, keep: Iterable[str], focus: str | None, max_risk: float | None, gaps: str | None

@@ -31,6 +31,9 @@ class Model(Protocol):
     def annotate(self, document: Document, discourse: Discourse, vectors: Singles) -> Mapping[str, Any]:
         """All that the model needs of the encoder's vectors, which go no further than the first stage."""
 
+    def prepare(self, analysis: Analysis, memo: Memo) -> None:
+        """Does ahead the work that no focus or budget changes."""
+
     def relevance(self, analyses: Sequence[Analysis]) -> Sequence[Floats | None]:
         """By text and token, how much each bears on the focus, when all compete for one budget."""
 

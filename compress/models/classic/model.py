@@ -33,6 +33,9 @@ class ClassicModel:
     def annotate(self, document: Document, discourse: Discourse, vectors: Singles) -> Mapping[str, Any]:
         return {}
 
+    def prepare(self, analysis: Analysis, memo: Memo) -> None:
+        """It keeps nothing between calls."""
+
     def relevance(self, analyses: Sequence[Analysis]) -> Sequence[Floats | None]:
         return [None] * len(analyses)
 

@@ -35,6 +35,9 @@ class DefaultModel:
     def annotate(self, document: Document, discourse: Discourse, vectors: Singles) -> Mapping[str, Any]:
         return take_notes(document, discourse, vectors, self._bundle).arrays()
 
+    def prepare(self, analysis: Analysis, memo: Memo) -> None:
+        _ = memo.setdefault(None, Reading(analysis, self._bundle)).risks
+
     def relevance(self, analyses: Sequence[Analysis]) -> Sequence[Floats | None]:
         query = self._options.focus
         return find_relevance(query, analyses, self._bundle) if query else [None] * len(analyses)
