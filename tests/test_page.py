@@ -215,6 +215,12 @@ def test_the_button_for_risky_cuts_leads_to_them(explain):
     assert page.locator("#source .risky.picked").count() > 0
 
 
+def test_a_struck_quotation_takes_its_capital_along(explain):
+    page, _ = explain('The boxer, dubbed "Iron Man", won the fight. The crowd went home happy.', whole=True)
+    mend(page, 'dubbed "Iron Man"')
+    assert page.text_content("#result") == "The boxer won the fight. The crowd went home happy."
+
+
 def test_mends_repair_commas_capitals_pairs_and_markers(explain):
     page, _ = explain(PROSE, whole=True)
     for phrase in (

@@ -76,9 +76,12 @@ function strandedOpeners(on, { first, end }) {
 }
 
 function writeSentence(on, { first, end }, omitted) {
-  let [text, last, owesCapital] = ["", -1, false];
+  let [text, last, owesCapital, opening] = ["", -1, false, -1];
   for (let token = first; token < end; token++) {
-    if (is.opens(token)) owesCapital = !on[token];
+    if (is.opens(token)) [owesCapital, opening] = [!on[token], token];
+    // A quotation that went whole from within a sentence takes its capital with it.
+    const opener = data.partners[token];
+    if (last >= 0 && last < opener && opener < opening) owesCapital = false;
     if (!on[token] || omitted.includes(token)) continue;
     const raise = owesCapital && is.takesCapital(token);
     if (last >= 0) text += spaceBetween(last, token);
