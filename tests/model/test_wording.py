@@ -1,6 +1,7 @@
 """Each row is a kind of cut that the default model must make, or must not."""
 
 import re
+from statistics import mean
 
 import pytest
 from promises import EXAMPLES
@@ -183,8 +184,9 @@ def test_budgets_are_well_used_and_most_lengths_exist():
     source = (EXAMPLES / "harbour.txt").read_text("utf-8")
     lengths = [result.words for result in Compressor().candidates(source)]
     assert len(lengths) >= 0.8 * lengths[-1]
-    used = [max(n for n in lengths if n <= budget) / budget for budget in range(15, lengths[-1] // 2)]
-    assert min(used) >= 0.55 and sum(used) / len(used) >= 0.85
+    used = [max(n for n in lengths if n <= budget) / budget for budget in range(15, lengths[-1])]
+    assert min(used) >= 0.7
+    assert mean(used[: lengths[-1] // 2 - 15]) >= 0.85
 
 
 def test_most_lengths_exist_where_an_answer_hangs_on_a_doubtful_question():
