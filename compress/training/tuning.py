@@ -51,9 +51,8 @@ class _Case:
 
     def within(self, weights: Weights, words: int) -> Result:
         chart, lengths, _ = self.search(weights)
-        return chart.derivations(int(lengths[max(int(np.searchsorted(lengths, words, "right")) - 1, 0)]), 1)[
-            0
-        ]
+        place = max(int(np.searchsorted(lengths, words, "right")) - 1, 0)
+        return chart.derivations(int(lengths[place]), 1)[0]
 
 
 def ascend(

@@ -36,7 +36,9 @@ class Networks:
     @cached_property
     def _sessions(self) -> dict[str, Any]:
         names = ("safety_tokens", "safety", "document_tokens", "document", "links")
-        return {name: open_session(self._folder / f"{name}.onnx", name != "document") for name in names}
+        return {
+            name: open_session(self._folder / f"{name}.onnx", is_batched=name != "document") for name in names
+        }
 
     def _run(self, name: str, *columns: NDArray[Any]) -> list[Singles]:
         rows = np.concatenate(columns, 1) if len(columns) > 1 else columns[0]
